@@ -1,0 +1,85 @@
+"""What every command shares: settings, error lines, tables and exit status."""
+
+import io
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import cv2
+import typer
+from tqdm import tqdm
+
+from edge.config import Config
+from edge.config_loader import load_config, parse_yaml
+from edge.errors import ConfigError, EdgeError
+
+T = TypeVar("T")
+
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="YAML settings.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one setting. The value is YAML."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")]
+AreCrops = Annotated[bool, typer.Option("--crops", help="Each picture is already one plate.")]
+
+
+def new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def launch(app: typer.Typer) -> None:
+    """Run a command. A fault that the user can fix becomes a message and an exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    try:
+        app()
+    except EdgeError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)
+
+
+def settings(file: Path | None, overrides: Sequence[str] | None) -> Config:
+    values = {}
+    for override in overrides or ():
+        key, equals, value = override.partition("=")
+        if not equals:
+            raise ConfigError(f"--set {override}: expected KEY=VALUE, such as runtime.threads=2")
+        values[key.strip()] = parse_yaml(value, f"--set {key}")
+    config = load_config(file, values)
+    cv2.setNumThreads(config.runtime.threads)
+    return config
+
+
+def printable(text: str) -> str:
+    """Escape line breaks and terminal controls, which a file's name may hold."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+class Failures:
+    """Gives each failed input one line, and remembers to end with status 1."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, error: EdgeError) -> None:
+        self.count += 1
+        tqdm.write(f"error: {printable(str(error))}", sys.stderr)
+
+    def exit(self) -> None:
+        raise typer.Exit(1 if self.count else 0)
+
+
+def progress(items: Iterable[T], unit: str, total: int | None = None) -> Iterable[T]:
+    """A bar on standard error for work that lasts, when that is a terminal."""
+    return tqdm(items, unit=unit, total=total, delay=1.0, leave=False, disable=None)
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print a header and its rows, with every column but the first aligned right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        cells = [cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)]
+        print("  ".join([printable(first).ljust(widths[0]), *cells]))

@@ -1,0 +1,64 @@
+"""`edge-alpr eval`."""
+
+import json
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.common import AsJson, ConfigFile, Failures, Overrides, print_table, progress, settings
+from edge.errors import InputError
+from edge.evaluation.contact_sheet import MOST_TILES, contact_sheet
+from edge.evaluation.labels import Label, read_labels
+from edge.evaluation.scoring import FIGURES, judge, summarize
+from edge.reader import PlateReader
+from edge.sources.images import read_image, write_image
+
+
+def evaluate(
+    table: Annotated[Path, typer.Argument(metavar="CSV", help="Labelled frames or crops.")],
+    as_json: AsJson = False,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Picture of the failures.  [default: NAME-failures.jpg]"),
+    ] = None,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Score the reader on labelled images, and save a picture of the failures."""
+    if sheet and sheet.suffix.lower() not in {".jpg", ".jpeg", ".png"}:
+        raise typer.BadParameter("the name must end in .jpg or .png", param_hint="--sheet")
+    reader = PlateReader(settings(config, overrides))
+    report(reader, read_labels(table), sheet or Path(f"{table.stem}-failures.jpg"), as_json)
+
+
+def report(reader: PlateReader, labels: Sequence[Label], sheet: Path, as_json: bool) -> None:
+    failures, verdicts = Failures(), []
+    for label in progress(labels, "image"):
+        try:
+            plates = reader.read_any(read_image(label.path), is_crop=label.is_crop)
+            verdicts.append(judge(label, plates))
+        except InputError as error:
+            failures.report(error)
+    scores = summarize(verdicts)
+    if as_json:
+        sets = {name: asdict(score) for name, score in scores.items()}
+        print(json.dumps({"sets": sets, "unreadable": failures.count}))
+    else:
+        shown = [f for f in FIGURES if any(score.figures[f].of for score in scores.values())]
+        rows = [
+            [name, str(s.images), *(str(s.figures[f]) for f in shown)] for name, s in scores.items()
+        ]
+        print_table([["set", "images", *(FIGURES[f] for f in shown)], *rows])
+    if failures.count:
+        print(f"{failures.count} unreadable files are left out of the figures", file=sys.stderr)
+    if failed := [verdict for verdict in verdicts if verdict.failed]:
+        write_image(sheet, contact_sheet(failed))
+        print(
+            f"{sheet} shows {min(len(failed), MOST_TILES)} of {len(failed)} failures",
+            file=sys.stderr,
+        )
+    failures.exit()

@@ -1,0 +1,33 @@
+"""The `edge-alpr` command."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from edge.cli.common import launch, new_app
+from edge.cli.evaluate import evaluate
+from edge.cli.read import read
+
+app = new_app()
+app.command("read")(read)
+app.command("eval")(evaluate)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"edge-alpr {version('edge-alpr')}")
+        raise typer.Exit
+
+
+@app.callback(no_args_is_help=True)
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Read licence plates, and say where they were issued."""
+
+
+def main() -> None:
+    launch(app)

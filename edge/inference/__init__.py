@@ -1,0 +1,1 @@
+"""Model files and the back ends that run them."""

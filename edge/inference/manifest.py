@@ -1,0 +1,74 @@
+"""The manifest: which files make up the models, their checksums, and how to feed them."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from edge.errors import ModelError
+
+MANIFEST_NAME = "manifest.json"
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the models inside the package; a checkout keeps them beside it.
+BUNDLED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+
+
+class NetworkSpec(BaseModel, frozen=True):
+    """A CenterNet. Its input is `(pixel - pixel_mean) * pixel_scale`, height x width x channels.
+
+    `input_wh` is the size that it was exported at. It runs at any multiple of its stride.
+    """
+
+    input_wh: tuple[int, int]
+    colour: Literal["grey", "bgr"]
+    pixel_mean: float
+    pixel_scale: float
+    stride_xy: tuple[int, int]
+    centre_maps: int
+
+
+class Manifest(BaseModel):
+    format_version: Literal[1] = 1
+    networks: dict[str, NetworkSpec] = {}
+    sha256: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    """Hands out model files, and only after checking them."""
+
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: Path | None = None) -> "ModelFolder":
+        file = (path or BUNDLED).expanduser() / MANIFEST_NAME
+        try:
+            return cls(file.parent, Manifest.model_validate_json(_read(file)))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = " ".join([*map(str, fault["loc"]), fault["msg"]])
+            raise ModelError(f"{file}: the model manifest is damaged ({reason})") from error
+
+    def spec(self, name: str) -> NetworkSpec:
+        if name not in self.manifest.networks:
+            raise ModelError(f"{self.path / MANIFEST_NAME}: lists no '{name}' model")
+        return self.manifest.networks[name]
+
+    def read(self, name: str) -> bytes:
+        content = _read(self.path / name)
+        if hashlib.sha256(content).hexdigest() != self.manifest.sha256.get(name):
+            raise ModelError(
+                f"{self.path / name}: the model file is damaged (its checksum is not the"
+                " manifest's); install or export it again"
+            )
+        return content
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise ModelError(f"{path}: cannot read the model file: {error.strerror}") from error

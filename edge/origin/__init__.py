@@ -1,0 +1,1 @@
+"""Where a plate was issued: one module per method, and the decision."""

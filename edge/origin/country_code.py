@@ -1,0 +1,89 @@
+"""The country, from the small letters on the plate (sections 3.2 and 3.3 of its paper)."""
+
+import numpy as np
+
+from edge.arrays import Floats
+from edge.config import CountryCodeConfig
+from edge.origin.edit_costs import Confusions, EditCosts
+from edge.origin.edit_distance import Dictionary
+from edge.origin.regions import REGION_OF_CODE
+from edge.plate import Evidence
+from edge.vision.characters import CharacterDetector
+from edge.vision.glyphs import Glyphs
+from edge.vision.text import Reading
+
+
+def single_linkage(points: Floats, max_distance: float) -> list[list[int]]:
+    """Groups in which every point is within `max_distance` of another."""
+    near = np.linalg.norm(points[:, None] - points[None], axis=2) <= max_distance
+    group_of = np.arange(len(points))
+    for links in near:
+        group_of[np.isin(group_of, group_of[links])] = group_of[links].min()
+    return [np.flatnonzero(group_of == group).tolist() for group in np.unique(group_of)]
+
+
+def letter_groups(small: Glyphs, config: CountryCodeConfig) -> list[Glyphs]:
+    """Words among the small letters, by their top left corners, each from left to right."""
+    if not len(small):
+        return []
+    small = small[np.argsort(small.centres_xy[:, 0])]
+    own = config.linkage_scale == "own_size"
+    corners = small.boxes_xyxy[:, :2] / (small.sizes_wh if own else np.median(small.sizes_wh[:, 1]))
+    return [small[group] for group in single_linkage(corners, config.linkage_distance)]
+
+
+class CodeMatcher:
+    """Matches small letters against every country code."""
+
+    def __init__(self, confusions: Confusions, config: CountryCodeConfig) -> None:
+        costs = (
+            EditCosts.from_confusions(confusions) if config.similarity_weights else EditCosts.unit()
+        )
+        if config.operation_weights:
+            costs = costs.weighted(
+                config.substitution_weight, config.deletion_weight, config.insertion_weight
+            )
+        self._codes, self._config = Dictionary(list(REGION_OF_CODE), costs), config
+        self._regions = np.array(list(REGION_OF_CODE.values()))
+
+    def match(self, small: Glyphs) -> Evidence | None:
+        """The nearest code to any group, the surer group winning a tie; `None` if all are poor."""
+        matches = [self._match_group(group) for group in letter_groups(small, self._config)]
+        good = [match for match in matches if match[2].score >= self._config.min_confidence]
+        return min(good, key=lambda match: match[:2])[2] if good else None
+
+    def _match_group(self, group: Glyphs) -> tuple[float, float, Evidence]:
+        config, confidences = self._config, group.confidences
+        distances = self._codes.distances(
+            group.text, confidences if config.confidence_weights else None
+        )
+        nearest, sureness = int(distances.argmin()), float(confidences.mean())
+        region = str(self._regions[nearest])
+        # The paper always names a country. Here the nearest code must also beat its rivals, and the
+        # chance that the letters are no supported code. Faint letters are near to everything.
+        rivals = np.append(distances[self._regions != region], config.foreign_distance)
+        lead = np.minimum((distances[nearest] - rivals) / config.temperature, 50)
+        score = sureness / (1 + float(np.exp(lead).sum()))
+        evidence = Evidence("country_code", region, round(score, 4), group.text)
+        return float(distances[nearest]), -sureness, evidence
+
+
+class CountryCode:
+    def __init__(
+        self, detector: CharacterDetector, confusions: Confusions, config: CountryCodeConfig
+    ) -> None:
+        self._detector, self._config = detector, config
+        self._matcher = CodeMatcher(confusions, config)
+
+    def small_letters(self, reading: Reading) -> Glyphs:
+        if not self._config.second_look:
+            return reading.small
+        hints = self._detector.small_letters(reading.sighting, self._config.look_min_score)
+        if not len(hints):
+            return hints
+        close = self._detector.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
+        return self._detector.small_letters(close)
+
+    def examine(self, reading: Reading) -> list[Evidence]:
+        evidence = self._matcher.match(self.small_letters(reading))
+        return [evidence] if evidence else []

@@ -1,0 +1,77 @@
+"""The weighted Levenshtein distance (equation 1 of the country-code paper), as a numba kernel."""
+
+from collections.abc import Sequence
+
+import numba
+import numpy as np
+
+from edge.arrays import Floats
+from edge.origin.edit_costs import EditCosts
+from edge.plate import ALPHABET
+
+
+def _distances(
+    seen: Floats,
+    scales: Floats,
+    words: Floats,
+    lengths: Floats,
+    substitution: Floats,
+    deletion: Floats,
+    insertion: Floats,
+) -> Floats:
+    insertion_scale = 1.0
+    if len(seen):
+        insertion_scale = sum(scales) / len(seen)
+    distances = np.empty(len(words))
+    row = np.empty(words.shape[1] + 1)
+    for w in range(len(words)):
+        word, length = words[w], lengths[w]
+        row[0] = 0.0
+        for j in range(length):
+            row[j + 1] = row[j] + insertion_scale * insertion[word[j]]
+        for i in range(len(seen)):
+            drop = scales[i] * deletion[seen[i]]
+            diagonal = row[0]
+            row[0] += drop
+            for j in range(length):
+                swap = diagonal + scales[i] * substitution[seen[i], word[j]]
+                diagonal = row[j + 1]
+                row[j + 1] = min(
+                    swap, diagonal + drop, row[j] + insertion_scale * insertion[word[j]]
+                )
+        distances[w] = row[length]
+    return distances
+
+
+try:
+    _kernel = numba.njit(cache=True, nogil=True)(_distances)
+except RuntimeError:  # Neither the package's folder nor the home folder is writable.
+    _kernel = numba.njit(nogil=True)(_distances)
+
+
+def _encode(text: str) -> Floats:
+    return np.array([ALPHABET.index(character) for character in text], np.uint8)
+
+
+class Dictionary:
+    """Words of A-Z and 0-9, packed so that one call measures a reading against all of them."""
+
+    def __init__(self, words: Sequence[str], costs: EditCosts) -> None:
+        self.words = tuple(words)
+        self._costs = costs.substitution, costs.deletion, costs.insertion
+        self._lengths = np.array([len(word) for word in words], np.int64)
+        self._packed = np.zeros((len(words), self._lengths.max(initial=1)), np.uint8)
+        for row, word in zip(self._packed, words, strict=True):
+            row[: len(word)] = _encode(word)
+        self.distances("")  # Compile now, so that no frame waits for it.
+
+    def distances(self, seen: str, confidences: Floats | None = None) -> Floats:
+        """The cost of turning `seen` into each word.
+
+        With `confidences` (section 3.3.2), changing or dropping a character costs its confidence
+        times as much, and inserting one costs their mean times as much.
+        """
+        scales = np.ones(len(seen)) if confidences is None else np.array(confidences, np.float64)
+        if scales.shape != (len(seen),):
+            raise ValueError(f"expected {len(seen)} confidences, got shape {scales.shape}")
+        return _kernel(_encode(seen), scales, self._packed, self._lengths, *self._costs)

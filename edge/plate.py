@@ -1,0 +1,49 @@
+"""What the reader returns."""
+
+from dataclasses import dataclass
+
+ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+@dataclass(frozen=True)
+class Character:
+    """One detected character. `box` is x, y, width, height in the input's pixels."""
+
+    text: str
+    confidence: float
+    box: tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One method's finding. `detail` is what it saw, such as the letters of the country code."""
+
+    method: str
+    region: str
+    score: float
+    detail: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a plate was issued. `region` is an ISO 3166 code."""
+
+    region: str
+    name: str
+    confidence: float
+    evidence: tuple[Evidence, ...]
+
+
+@dataclass(frozen=True)
+class Plate:
+    """One plate. `text` is the match key (A-Z, 0-9), and `display` keeps the plate's gaps.
+
+    `box` is x, y, width, height in the input's pixels. `origin` is `None` when it is unknown.
+    """
+
+    text: str
+    display: str
+    confidence: float
+    box: tuple[int, int, int, int]
+    origin: Origin | None
+    characters: tuple[Character, ...] = ()

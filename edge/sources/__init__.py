@@ -1,0 +1,1 @@
+"""Pictures and video, as BGR frames."""

@@ -1,0 +1,73 @@
+"""Still images, decoded to 8-bit BGR the way a viewer would show them."""
+
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageOps, UnidentifiedImageError
+
+from edge.arrays import Image
+from edge.errors import InputError
+
+MAX_PIXELS = 100_000_000
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff"})
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
+TOO_LARGE = f"over the limit of {MAX_PIXELS // 1_000_000} megapixels"
+
+
+def check_file(path: Path) -> None:
+    """Refuse a file that is missing, unreadable or empty, and a pipe or device, which could hang."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: not a regular file")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise InputError(f"{path}: the file is empty")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_image(path: Path) -> Image:
+    """Decode a file to upright BGR. The size is checked from the header, before decoding."""
+    check_file(path)
+    try:
+        with warnings.catch_warnings():
+            # Pillow warns of large images and odd metadata; neither stops a picture being read.
+            warnings.simplefilter("ignore")
+            with Pillow.open(path, formats=_FORMATS) as picture:
+                if picture.width * picture.height > MAX_PIXELS:
+                    raise InputError(f"{path}: {picture.width}x{picture.height} is {TOO_LARGE}")
+                ImageOps.exif_transpose(picture, in_place=True)
+                return _to_bgr(picture)
+    except InputError:
+        raise
+    except Pillow.DecompressionBombError as error:
+        raise InputError(f"{path}: the image is {TOO_LARGE}") from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path}: not a JPEG, PNG, WebP, BMP or TIFF image") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        reason = getattr(error, "strerror", None) or f"the image is damaged ({error})"
+        raise InputError(f"{path}: {reason}") from error
+
+
+def _to_bgr(picture: Pillow.Image) -> Image:
+    if picture.mode.startswith(("I", "F")):
+        # Pillow would clip deep grey at 255. Cameras often fill only 10 or 12 of the 16 bits.
+        deep = np.nan_to_num(np.asarray(picture, np.float32))
+        grey = cv2.convertScaleAbs(deep, alpha=255 / max(float(deep.max()), 1.0))
+        return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+    if picture.has_transparency_data:
+        white = Pillow.new("RGBA", picture.size, "white")
+        picture = Pillow.alpha_composite(white, picture.convert("RGBA"))
+    return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+def write_image(path: Path, image_bgr: Image) -> None:
+    """Save in the format that the suffix names, making the folder if need be."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(cv2.imencode(path.suffix, image_bgr)[1].tobytes())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}") from error

@@ -1,0 +1,31 @@
+"""Levelling a plate by the line of its own characters."""
+
+import math
+
+import numpy as np
+
+from edge.vision.lines import Serial
+from edge.vision.window import Window, levelling, move_points
+
+# A plate's height over its serial's: from a European plate with a tight border to a US one.
+_HEIGHT_RATIOS = {1: (1.65, 2.4), 2: (1.25, 1.45)}
+_END_ROOM_HEIGHTS = 0.45
+
+
+def level_window(first: Window, serial: Serial) -> Window:
+    """A window along the serial, as long as the upright `first` one and never cutting the serial."""
+    turn = levelling(serial.tilt_deg)
+    centres, halves = move_points(serial.glyphs.centres_xy, turn), serial.glyphs.sizes_wh / 2
+    (left, top), (right, bottom) = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
+    first_width, first_height = first.size_wh
+    tilt = math.radians(abs(serial.tilt_deg))
+
+    least, most = np.multiply(_HEIGHT_RATIOS[serial.rows], bottom - top)
+    height = min(max((first_height - first_width * math.tan(tilt)) * math.cos(tilt), least), most)
+    half_length = (first_width - height * math.sin(tilt) / 2) / math.cos(tilt) / 2
+    middle = move_points(np.array(first.centre_xy), turn)[0]
+    # The room at each end lets in a character that the first window cut off.
+    room = _END_ROOM_HEIGHTS * 2 * halves[:, 1].mean()
+    left, right = min(left - room, middle - half_length), max(right + room, middle + half_length)
+    x, y = move_points(np.array([left + right, top + bottom]) / 2, levelling(-serial.tilt_deg))
+    return Window((x, y), (right - left, height), serial.tilt_deg)

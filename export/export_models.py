@@ -1,0 +1,69 @@
+"""Quantize a trained network, check it, and put it in a model folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import cv2
+import numpy as np
+import typer
+from numpy.random import Generator
+from tqdm import tqdm
+
+from edge.arrays import Image
+from edge.evaluation.labels import Label
+from edge.inference.backends import BACKENDS
+from edge.inference.manifest import NetworkSpec
+from edge.sources.images import read_image
+from edge.vision.window import Window, cut_view
+from export.data import DataFolder, fitting_labels
+from export.float_network import FloatNetwork
+from export.model_folder import ModelsOption, publish
+from export.parity import check_parity
+from export.quantize import to_onnx, to_tflite
+
+
+def sample_inputs(
+    labels: Sequence[Label], spec: NetworkSpec, count: int, rng: Generator
+) -> list[Image]:
+    """Inputs from each set in turn, so that a small set of night frames is not missed."""
+    sets = [[x for x in labels if x.set == name] for name in sorted({x.set for x in labels})]
+    inputs = []
+    for number in range(count):
+        members = sets[number % len(sets)]
+        image = read_image(members[rng.integers(len(members))].path)
+        if spec.colour == "grey":
+            inputs.append(cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), spec.input_wh))
+        else:
+            whole = Window.around(np.array([0, 0, *image.shape[1::-1]]))
+            inputs.append(cut_view(image, whole, spec.input_wh))
+    return inputs
+
+
+def main(
+    name: Annotated[Literal["locator", "characters"], typer.Argument(help="Which network.")],
+    weights: Annotated[Path, typer.Argument(exists=True, help="Its weights.pt.")],
+    data: DataFolder,
+    models: ModelsOption = Path("models"),
+    pictures: Annotated[int, typer.Option(min=1, help="How many to calibrate on.")] = 100,
+    seed: int = 0,
+) -> None:
+    """Write NAME.onnx and NAME.tflite. Nothing is written unless both match the float network."""
+    network, rng = FloatNetwork(name, weights), np.random.default_rng(seed)
+    labels = fitting_labels(data, "frames" if name == "locator" else "crops")
+    calibration, held_out = (sample_inputs(labels, network.spec, pictures, rng) for _ in range(2))
+    # The device runs both networks at more than one size.
+    width, height = network.spec.input_wh
+    held_out += [
+        picture[: height // 32 * 16, : width // 32 * 16].copy() for picture in held_out[:8]
+    ]
+    files = {}
+    for backend, convert in tqdm({"onnx": to_onnx, "tflite": to_tflite}.items(), name):
+        files[f"{name}.{backend}"] = model = convert(network.module, calibration)
+        drift = check_parity(network, BACKENDS[backend](model, network.spec, 1), held_out)
+        tqdm.write(f"{name}.{backend}: {len(model) // 1024} KB, {drift}")
+    publish(models, files, {name: network.spec})
+
+
+if __name__ == "__main__":
+    typer.run(main)

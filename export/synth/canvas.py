@@ -1,0 +1,130 @@
+"""A plate being drawn. Positions are in millimetres from its top left corner."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeVar
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from edge.arrays import Image
+from edge.plate import ALPHABET
+from export.annotations import BoxXYXY, Glyph
+from export.synth.fonts import Face
+
+Colour = tuple[int, int, int]
+Role = Literal["serial", "code", "other"]
+T = TypeVar("T")
+
+PX_PER_MM = 0.62
+# Advance of the marks between characters, in character widths. `*` is a seal and `#` a logo.
+_MARK_WIDTHS = {" ": 0.5, "-": 0.55, ".": 0.3, "*": 0.95, "#": 1.3}
+_PLACEHOLDERS = {"L": ALPHABET[10:], "D": ALPHABET[:10], "X": ALPHABET}
+
+
+def choose(rng: Generator, options: Sequence[T]) -> T:
+    return options[rng.integers(len(options))]
+
+
+def fill_pattern(rng: Generator, pattern: str) -> str:
+    """Replace L by a letter, D by a digit and X by either."""
+    return "".join(choose(rng, _PLACEHOLDERS.get(mark, mark)) for mark in pattern)
+
+
+def any_colour(rng: Generator, low: int = 0, high: int = 256) -> Colour:
+    blue, green, red = rng.integers(low, high, 3).tolist()
+    return blue, green, red
+
+
+class Canvas:
+    """The plate with some of the car around it, and the boxes of what has been written."""
+
+    def __init__(self, rng: Generator, width: float, height: float) -> None:
+        self.rng, self.width, self.height = rng, width, height
+        self._border = np.array([width * 0.14, height * 0.3] * 2)
+        _, _, right, bottom = self.to_pixels((0, 0, width * 1.14, height * 1.3))
+        self.image: Image = np.zeros((bottom, right, 3), np.uint8)
+        self.glyphs: dict[Role, list[Glyph]] = {"serial": [], "code": [], "other": []}
+
+    def to_pixels(self, box: BoxXYXY) -> tuple[int, int, int, int]:
+        left, top, right, bottom = ((self._border + box) * PX_PER_MM).round().astype(int).tolist()
+        return left, top, right, bottom
+
+    def rectangle(self, box: BoxXYXY, colour: Colour, line_px: int = cv2.FILLED) -> None:
+        left, top, right, bottom = self.to_pixels(box)
+        cv2.rectangle(self.image, (left, top), (right, bottom), colour, line_px)
+
+    def disc(self, x: float, y: float, radius: float, colour: Colour) -> None:
+        centre = self.to_pixels((x, y, x, y))[:2]
+        cv2.circle(self.image, centre, round(radius * PX_PER_MM), colour, cv2.FILLED, cv2.LINE_AA)
+
+    def paint(self, mask: Image, box: BoxXYXY, colour: Colour) -> BoxXYXY:
+        """Stretch a mask over a box, and return the box in pixels."""
+        left, top, right, bottom = self.to_pixels(box)
+        part = self.image[max(top, 0) : max(bottom, top + 1), max(left, 0) : max(right, left + 1)]
+        if part.size:
+            cover = cv2.resize(mask, part.shape[1::-1], interpolation=cv2.INTER_AREA)[..., None]
+            part[:] = part + (np.array(colour, np.float32) - part) * (cover / np.float32(255))
+        return left, top, max(right, left + 1), bottom
+
+    def blot(self, box: BoxXYXY, colour: Colour) -> None:
+        """An irregular shape, standing in for an emblem or a piece of artwork."""
+        noise = self.rng.integers(0, 256, self.rng.integers(3, 9, 2), np.uint8)
+        smooth = cv2.resize(np.pad(noise, 1), (40, 40), interpolation=cv2.INTER_CUBIC)
+        self.paint((smooth > 100).astype(np.uint8) * 255, box, colour)
+
+    def write(
+        self,
+        text: str,
+        face: Face,
+        box: BoxXYXY,
+        colour: Colour,
+        role: Role = "other",
+        widest: float = 0.66,
+    ) -> None:
+        """Centre text in a box, at the box's height. `widest` caps an H's width over its height."""
+        rng = self.rng
+        left, top, right, bottom = box
+        unit = face["H"].shape[1]
+        monospaced, gap = rng.random() < 0.55, rng.uniform(0.1, 0.3)
+        inks = [min(face[c].shape[1] / unit, 1.3) if c in face else _MARK_WIDTHS[c] for c in text]
+        if monospaced:
+            inks = [
+                ink if c not in face else min(ink, 1.08) for c, ink in zip(text, inks, strict=True)
+            ]
+        advances = [
+            (1 if monospaced else max(ink, 0.4)) + gap if c in face else ink
+            for c, ink in zip(text, inks, strict=True)
+        ]
+        mm = min((right - left) / sum(advances), (bottom - top) * widest * rng.uniform(0.72, 1))
+        x = (left + right - mm * sum(advances)) / 2
+        relief = rng.uniform(-2, 2, 2) if role == "serial" and rng.random() < 0.35 else None
+        shadow = choose(rng, [(70, 70, 70), (150, 150, 150), (235, 235, 235)])
+        for character, ink, advance in zip(text, inks, advances, strict=True):
+            middle = x + mm * advance / 2
+            place = (middle - mm * ink / 2, top, middle + mm * ink / 2, bottom)
+            x += mm * advance
+            if character not in face:
+                self._mark(character, place, colour)
+                continue
+            if relief is not None:
+                self.paint(face[character], tuple(np.tile(relief, 2) + place), shadow)
+            drawn = self.paint(face[character], place, colour)
+            self.glyphs[role].append(Glyph(text=character, box_xyxy=drawn))
+
+    def _mark(self, mark: str, box: BoxXYXY, colour: Colour) -> None:
+        left, top, right, bottom = box
+        x, y, width, height = (left + right) / 2, (top + bottom) / 2, right - left, bottom - top
+        if mark == "-":
+            dash = (x - width * 0.3, y - height * 0.05, x + width * 0.3, y + height * 0.05)
+            self.rectangle(dash, colour)
+        elif mark == ".":
+            self.disc(x, choose(self.rng, [y, bottom - height * 0.07]), height * 0.07, colour)
+        elif mark == "*":
+            for seal_y, radius in ((y - height * 0.27, 0.34), (y + height * 0.24, 0.43)):
+                self.disc(x, seal_y, width * radius, any_colour(self.rng, 60))
+                self.disc(x, seal_y, width * radius * self.rng.random(), any_colour(self.rng))
+        elif mark == "#":
+            reach = height * self.rng.uniform(0.2, 0.55)
+            for shade in (any_colour(self.rng), colour)[: self.rng.integers(1, 3)]:
+                self.blot((left, y - reach, right, y + reach), shade)

@@ -1,0 +1,53 @@
+"""Typefaces for the generator, held as one cached mask per character."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from PIL import Image as Pillow
+from PIL import ImageDraw, ImageFont
+
+from edge.arrays import Image
+from edge.plate import ALPHABET
+from export.synth.strokes import stroke_glyphs
+
+Face = dict[str, Image]
+_FONT_SUFFIXES = {".ttf", ".otf", ".woff"}
+_STROKE_FACES = 24
+
+
+def _load(path: Path) -> Face:
+    font = ImageFont.truetype(path, 110)
+    face = {}
+    for character in ALPHABET:
+        canvas = Pillow.new("L", (220, 220))
+        ImageDraw.Draw(canvas).text((30, 20), character, 255, font)
+        glyph = canvas.crop(canvas.getbbox())
+        face[character] = np.asarray(glyph.resize((glyph.width * 80 // glyph.height + 1, 80)))
+    return face
+
+
+class Fonts:
+    """The built-in stroke faces, and every font file under the given folders."""
+
+    def __init__(self, folders: Sequence[Path], rng: Generator) -> None:
+        paths = sorted(p for f in folders for p in f.rglob("*") if p.suffix in _FONT_SUFFIXES)
+        self._strokes = [stroke_glyphs(rng, british=False) for _ in range(_STROKE_FACES)]
+        self._british = [stroke_glyphs(rng, british=True) for _ in range(_STROKE_FACES // 3)]
+        loaded = {path.name: _load(path) for path in paths}
+        self._files = list(loaded.values()) or self._strokes
+        self._german = [f for name, f in loaded.items() if "Nummernschild" in name] or self._files
+
+    def pick(self, rng: Generator, *, german: float = 0.05, british: float = 0.03) -> Face:
+        """A face, with the given chances of the German FE style and of the British one."""
+        rest = 1 - german - british
+        families = self._german, self._british, self._strokes, self._files
+        family = families[rng.choice(4, p=[german, british, rest * 0.3, rest * 0.7])]
+        face = family[rng.integers(len(family))]
+        if rng.random() < 0.25:
+            kernel = np.ones((rng.integers(2, 5),) * 2, np.uint8)
+            change = cv2.erode if face["H"].mean() > 140 else cv2.dilate
+            return {character: change(mask, kernel) for character, mask in face.items()}
+        return face

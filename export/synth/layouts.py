@@ -1,0 +1,232 @@
+"""The families of plates that the generator draws."""
+
+from collections.abc import Callable
+
+from numpy.random import Generator
+
+from edge.origin.regions import REGION_OF_CODE
+from export.synth import decor
+from export.synth.canvas import Canvas, Colour, any_colour, choose, fill_pattern
+from export.synth.decor import BLACK, WHITE
+from export.synth.fonts import Fonts
+
+_YELLOW, _GREEN, _RED, _NAVY = (30, 200, 245), (130, 215, 120), (35, 25, 160), (110, 40, 20)
+_SCHEMES: list[tuple[Colour, Colour]] = [
+    *[(WHITE, BLACK)] * 12,
+    *[(_YELLOW, BLACK)] * 3,
+    (_GREEN, BLACK),
+    (BLACK, WHITE),
+    (WHITE, _RED),
+    (WHITE, (50, 120, 20)),
+    (_NAVY, WHITE),
+]
+_EUROPEAN = (
+    "LL-DDD-LL,LL DDDLL,L*LL DDDD,LL*LL DDD,LLL*L DD,LLL*LL DDD,DD-LLL-D,DD-LL-LL,L-DDD-LL,D-LLL-DDD,"
+    "DDDD LLL,LL DDDDD,LLL DDXX,LL DDDDL,DLD*DDDD,LL#DDDLL,L#DDDDD L,LLL DDD,LLL-DDD,LL DD LLL,"
+    "DD LLL DD,DD LL DDDD,DDDD LL DD,DDD LLL DD,LL DDDD LL,LL-DDDD,DD-L-DDDDD,LL DD DDD,LL#DDD-LL"
+).split(",")
+_AMERICAN = (
+    "DLLLDDD,LLL DDDD,LLL-DDDD,DDD LLL,LLL#DDD,DDD#LLL,LLD LDL,LD DDDDD,DDDDDD,DLL DDD,DD-LDDD,"
+    "LDD#DLL,LLL.DDD,DLLDDDD,LLLLLLL,LLLLLL,DDD-DDD,DLDDDDD"
+).split(",")
+_TWO_ROW = "LL|DDD LL,LL*|LL DDD,DD-LL|LL,LLL|DDDD,DD-LD|DDD.DD,DD-LD|DDDD,LL-|DDD-LL,D-LLL|DDD"
+_CODES = sorted(REGION_OF_CODE)
+_EX_SOVIET_CODES = ("KZ", "KZ", "BY", "UA", "GE", "AM", "AZ", "UZ", "KG", "KGZ", "TJ", "MD", "RU")
+# Codes of countries that cannot be named, so that their letters are read as they are.
+_FOREIGN_CODES = ("BR", "IL", "MA", "IR", "TM", "CH", "EU", "SCO", "ENG", "UAE", "NZ", "WA", "DZ")
+
+
+def _serial(rng: Generator, patterns: list[str]) -> str:
+    if rng.random() < 0.7:
+        return fill_pattern(rng, choose(rng, patterns))
+    groups = ["X" * rng.integers(1, 5), "X" * rng.integers(2, 5)]
+    return fill_pattern(rng, choose(rng, ["", " ", "-"]).join(groups))
+
+
+def _code(rng: Generator) -> str:
+    kind = rng.random()
+    if kind < 0.08:
+        return ""
+    if kind < 0.2:
+        return choose(rng, [*_FOREIGN_CODES, *[fill_pattern(rng, "L" * rng.integers(1, 4))] * 13])
+    return choose(rng, _CODES)
+
+
+def _start(rng: Generator, width: float, height: float) -> tuple[Canvas, Colour]:
+    canvas = Canvas(rng, width, height)
+    paper, ink = choose(rng, _SCHEMES)
+    decor.blank(canvas, paper, ink)
+    return canvas, ink
+
+
+def european(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas, ink = _start(rng, choose(rng, [520, 520, 520, 440]), 112)
+    left, right = 12.0, canvas.width - 12
+    if rng.random() < 0.85:
+        left = rng.uniform(36, 52)
+        decor.band(canvas, fonts, _code(rng), (1, 2, left, 110), blue=rng.random() < 0.92, ink=ink)
+        left += rng.uniform(3, 12)
+    if rng.random() < 0.25:  # A French department or an Italian province: not part of the serial.
+        right -= 38
+        canvas.rectangle((right + 5, 2, right + 48, 110), choose(rng, [(180, 70, 10)] * 4 + [_RED]))
+        canvas.blot((right + 10, 12, right + 44, 50), any_colour(rng, 100))
+        text = fill_pattern(rng, choose(rng, ["DD", "DD", "LL"]))
+        canvas.write(
+            text, fonts.pick(rng), (right + 8, rng.uniform(62, 78), right + 46, 100), WHITE
+        )
+    inset = rng.uniform(13, 21)
+    face, place = fonts.pick(rng, german=0.25), (left, inset, right, 112 - inset)
+    canvas.write(_serial(rng, _EUROPEAN), face, place, ink, "serial")
+    if rng.random() < 0.4:
+        decor.dealer_frame(canvas, fonts, overlap=2)
+    return canvas
+
+
+def british(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas, ink = _start(rng, 520, 111)
+    left = 15
+    if rng.random() < 0.4:
+        left, code = 55, choose(rng, ["GB", "UK", "GB", "GBM", "GBJ", "GBG", "GBZ"])
+        decor.band(canvas, fonts, code, (1, 2, 45, 109), blue=True, ink=ink)
+    text = fill_pattern(rng, choose(rng, ["LLDD LLL", "LLDD LLL", "LDDD LLL", "LLL DDDD"]))
+    # Where I and 1 share a shape, British serials use only the digit.
+    face = fonts.pick(rng, german=0, british=1)
+    canvas.write(text.replace("I", "L"), face, (left, 16, 505, 95), ink, "serial", widest=0.75)
+    return canvas
+
+
+def russian(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas, ink = _start(rng, 520, 112)
+    face = fonts.pick(rng)
+    letters = "".join(choose(rng, "ABEKMHOPCTYX") for _ in range(3))
+    canvas.write(letters[0], face, (22, 40, 76, 98), ink, "serial", widest=0.95)
+    canvas.write(fill_pattern(rng, "DDD"), face, (82, 22, 248, 98), ink, "serial", widest=0.75)
+    canvas.write(letters[1:], face, (256, 40, 366, 98), ink, "serial", widest=0.95)
+    canvas.rectangle((378, 3, 517, 109), ink, 2)
+    region = fill_pattern(rng, choose(rng, ["DD", "DDD"]))
+    canvas.write(region, face, (388, 13, 508, 70), ink, "serial", widest=0.75)
+    canvas.write("RUS", fonts.pick(rng), (395, 80, 458, 101), ink, "code", widest=0.95)
+    decor.flag(canvas, (464, 80, 502, 101))
+    if rng.random() < 0.5:
+        decor.dealer_frame(canvas, fonts, overlap=2)
+    return canvas
+
+
+def ex_soviet(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas, ink = _start(rng, 520, 112)
+    code, face = choose(rng, _EX_SOVIET_CODES), fonts.pick(rng, german=0.45)
+    decor.band(canvas, fonts, code, (5, 4, 60, 108), blue=rng.random() < 0.2, ink=ink)
+    if code == "KZ":
+        canvas.write(fill_pattern(rng, "DDD"), face, (64, 18, 230, 96), ink, "serial")
+        top = choose(rng, [18, 36])
+        canvas.write(fill_pattern(rng, "LLL"), face, (240, top, 400, 96), ink, "serial", widest=0.8)
+        canvas.rectangle((408, 3, 517, 109), ink, 2)
+        canvas.write(fill_pattern(rng, "DD"), face, (414, top, 510, 96), ink, "serial")
+    else:
+        patterns = ["DDDD LL-D", "LL DDDD LL", "LL-DDD-LL", "DD LL DDD", "DD L DDD LL", "LLL DDD"]
+        canvas.write(_serial(rng, patterns), face, (66, 18, 508, 94), ink, "serial")
+    return canvas
+
+
+def american(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas = Canvas(rng, 305, 152)
+    light, dark = choose(rng, [WHITE, WHITE, any_colour(rng, 170)]), any_colour(rng, 0, 110)
+    paper, ink = (light, choose(rng, [dark, _NAVY, _RED])) if rng.random() < 0.85 else (dark, light)
+    decor.blank(canvas, paper, ink)
+    decor.artwork(canvas, paper)
+    face, text = fonts.pick(rng, german=0, british=0), _serial(rng, _AMERICAN)
+    top = rng.uniform(40, 52)
+    left, right, bottom = 12.0, 293.0, top + rng.uniform(62, 76)
+    if rng.random() < 0.2:
+        left, text = 70.0, text[:6].rstrip(" -.#")
+        canvas.blot((8, top, 68, bottom), any_colour(rng))
+    stacked = int(rng.choice([0, 2, 3], p=[0.85, 0.12, 0.03]))
+    if stacked:
+        text = fill_pattern(rng, "X" * rng.integers(4, 6))
+        cut = choose(rng, [0, 0, 0, 1, 2, len(text)])
+        pitch = (right - left - 26) / len(text)
+        x, step = left + cut * pitch, (bottom - top + 4) / stacked
+        if cut:
+            canvas.write(text[:cut], face, (left, top, x, bottom), ink, "serial", widest=0.55)
+        for row in range(stacked):
+            place = (x + 2, top + row * step, x + 24, top + (row + 1) * step - 4)
+            canvas.write(fill_pattern(rng, "L"), face, place, ink, "serial", widest=0.85)
+        left, text = x + 26, text[cut:]
+    if text:
+        canvas.write(text, face, (left, top, right, bottom), ink, "serial", widest=0.55)
+    decor.small_print(
+        canvas, fonts, (55, rng.uniform(7, 20), 250, top - 6), choose(rng, [ink, _RED])
+    )
+    decor.small_print(canvas, fonts, (40, max(bottom + 5, 129), 265, 145), ink)
+    for x in (8, 257):
+        if rng.random() < 0.6:
+            y = choose(rng, [7, 7, 122])
+            decor.sticker(canvas, fonts, (x, y, x + 40, y + 26))
+    if rng.random() < 0.45:
+        decor.dealer_frame(canvas, fonts, overlap=rng.uniform(6, min(22, 149 - bottom)))
+    return canvas
+
+
+def brazilian(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas = Canvas(rng, 400, 130)
+    grey = (int(rng.integers(140, 220)),) * 3
+    paper, ink = choose(rng, [(grey, BLACK)] * 6 + [((40, 40, 190), WHITE)])
+    decor.blank(canvas, paper, ink)
+    if rng.random() < 0.2:  # Mercosur.
+        canvas.rectangle((3, 3, 397, 33), (170, 60, 10))
+        canvas.write("BRASIL", fonts.pick(rng), (150, 10, 250, 27), WHITE, widest=1)
+        canvas.write("BR", fonts.pick(rng), (8, 100, 36, 116), ink, "code", widest=0.9)
+        face = fonts.pick(rng, german=1, british=0)
+        canvas.write(fill_pattern(rng, "LLLDLDD"), face, (42, 45, 385, 114), ink, "serial")
+        return canvas
+    canvas.rectangle((60, 10, 340, 36), ink, 1)
+    decor.small_print(canvas, fonts, (70, 15, 330, 31), ink)
+    text = fill_pattern(rng, choose(rng, ["LLL-DDDD", "LLL.DDDD", "LLL DDDD"]))
+    place = (16, rng.uniform(42, 50), 384, rng.uniform(110, 118))
+    canvas.write(text, fonts.pick(rng, german=0, british=0.85), place, ink, "serial", widest=0.85)
+    return canvas
+
+
+def two_row(rng: Generator, fonts: Fonts) -> Canvas:
+    canvas, ink = _start(rng, choose(rng, [220, 280, 340]), 200)
+    upper, lower = fill_pattern(rng, choose(rng, _TWO_ROW.split(","))).split("|")
+    left, right, face = 12, canvas.width - 12, fonts.pick(rng, german=0.2, british=0.1)
+    if rng.random() < 0.6:
+        left = 52
+        decor.band(canvas, fonts, _code(rng), (2, 2, 44, 98), blue=True, ink=ink)
+    canvas.write(upper, face, (left, rng.uniform(12, 22), right, 92), ink, "serial")
+    canvas.write(lower, face, (12, 108, right, rng.uniform(178, 188)), ink, "serial")
+    return canvas
+
+
+def specimen(rng: Generator, fonts: Fonts, serial: str, code: str) -> Canvas:
+    """A clean European plate with a chosen serial and code. A `|` starts a second row."""
+    rows = serial.split("|")
+    canvas = Canvas(rng, 520 if len(rows) == 1 else 300, 12 + 100 * len(rows))
+    decor.blank(canvas, WHITE, BLACK)
+    if code:
+        decor.band(canvas, fonts, code, (1, 2, 48, 110), blue=True, ink=BLACK)
+    face = fonts.pick(rng, german=0.97)
+    for number, row in enumerate(rows):
+        place = (56, 18 + 100 * number, canvas.width - 10, 94 + 100 * number)
+        canvas.write(row, face, place, BLACK, "serial")
+    return canvas
+
+
+LAYOUTS: dict[Callable[[Generator, Fonts], Canvas], float] = {
+    european: 0.42,
+    british: 0.04,
+    russian: 0.04,
+    ex_soviet: 0.08,
+    american: 0.21,
+    brazilian: 0.13,
+    two_row: 0.08,
+}
+
+
+def draw_plate(rng: Generator, fonts: Fonts) -> tuple[str, Canvas]:
+    """A random plate, flat and sharp, and the name of its layout."""
+    layout = list(LAYOUTS)[rng.choice(len(LAYOUTS), p=list(LAYOUTS.values()))]
+    canvas = layout(rng, fonts)
+    decor.wear(canvas)
+    return layout.__name__, canvas
