@@ -11,8 +11,9 @@ import typer
 
 from edge.arrays import Image
 from edge.cli.common import ConfigFile, Overrides, print_table, progress, settings
-from edge.evaluation.labels import Label, fold, read_labels
+from edge.evaluation.labels import Label, read_labels
 from edge.evaluation.latency import hardware
+from edge.plate import fold
 from edge.reader import PlateReader
 from edge.sources.images import read_image
 

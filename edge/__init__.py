@@ -8,7 +8,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 from edge.config import Config
-from edge.config_loader import load_config
+from edge.config.loader import load_config
 from edge.errors import ConfigError, EdgeError, InputError, ModelError
 from edge.plate import Character, Evidence, Origin, Plate
 from edge.reader import PlateReader

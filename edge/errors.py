@@ -15,3 +15,23 @@ class InputError(EdgeError, ValueError):
 
 class ModelError(EdgeError):
     """A model file is missing or damaged."""
+
+
+class SourceError(EdgeError):
+    """A camera cannot be opened, or has stopped. The message never holds its password."""
+
+
+class StoreError(EdgeError):
+    """The database cannot be used."""
+
+
+class StoreBusyError(StoreError):
+    """The database cannot be written just now: the disk is full, or another program has a lock."""
+
+
+class DeliveryError(EdgeError):
+    """An output did not take a message, and may later. The message never holds its address."""
+
+
+class RejectedError(DeliveryError):
+    """An output refused a message, and would refuse it again."""

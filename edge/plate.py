@@ -5,6 +5,11 @@ from dataclasses import dataclass
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
+def fold(text: str) -> str:
+    """Make O and 0 equal. Many plates print them alike, and labels mix them up."""
+    return text.replace("O", "0")
+
+
 @dataclass(frozen=True)
 class Character:
     """One detected character. `box` is x, y, width, height in the input's pixels."""
@@ -16,12 +21,13 @@ class Character:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One method's finding. `detail` is what it saw, such as the letters of the country code."""
+    """One method's finding. `detail` is what it saw, such as a code, and `box` is where."""
 
     method: str
     region: str
     score: float
     detail: str
+    box: tuple[int, int, int, int] | None = None
 
 
 @dataclass(frozen=True)

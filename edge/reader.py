@@ -3,19 +3,16 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 
-import numpy as np
-
 from edge.arrays import Image, check_bgr
 from edge.config import Config
 from edge.inference.backends import load_network
 from edge.inference.manifest import ModelFolder
-from edge.origin.decision import OriginFinder
+from edge.origin.finder import OriginFinder
 from edge.plate import Plate
 from edge.vision.characters import CharacterDetector
-from edge.vision.finds import Find, distinct, is_legible, is_plate
+from edge.vision.finds import as_plate, distinct, is_legible, is_plate
 from edge.vision.locator import PlateLocator
-from edge.vision.text import TextReader
-from edge.vision.window import Window
+from edge.vision.text import Reading, TextReader
 
 Stopwatch = Callable[[str], AbstractContextManager[object]]
 """Called with each stage's name, to time it."""
@@ -34,38 +31,36 @@ class PlateReader:
         detector = CharacterDetector(characters, config.characters)
         self.locator = PlateLocator(load_network(models, "locator", config.runtime), config.locator)
         self.text = TextReader(detector, config)
-        self.origin = OriginFinder(models, detector, config.origin)
+        self.origin = OriginFinder(models, detector, config)
 
     def read(self, frame_bgr: Image, stopwatch: Stopwatch = nullcontext) -> list[Plate]:
         """Every legible plate in a frame, surest first."""
-        finds = self.find(frame_bgr, stopwatch)
+        readings = self.find(frame_bgr, stopwatch)
         with stopwatch("origin"):
-            return [find.as_plate(self.origin.find(find.reading)) for find in finds]
+            return [as_plate(reading, self.origin.find(reading)) for reading in readings]
 
-    def find(self, frame_bgr: Image, stopwatch: Stopwatch = nullcontext) -> list[Find]:
+    def find(self, frame_bgr: Image, stopwatch: Stopwatch = nullcontext) -> list[Reading]:
         """The plates in a frame, read but with no origin yet."""
         check_bgr(frame_bgr)
         with stopwatch("locate"):
             candidates = self.locator.locate(frame_bgr)
-        finds = []
+        readings = []
         with stopwatch("text"):
             for candidate in candidates:
-                window = Window.around(candidate.box_xyxy, self.config.locator.margin)
-                reading = self.text.read(frame_bgr, window)
+                reading = self.text.read(frame_bgr, candidate.box_xyxy)
                 if reading and is_plate(reading, candidate.score, self.config.plates):
-                    finds.append(Find(candidate.box_xyxy, reading))
-            return distinct(finds, self.config.locator.max_overlap)
+                    readings.append(reading)
+            return distinct(readings)
 
     def read_crop(self, crop_bgr: Image, stopwatch: Stopwatch = nullcontext) -> Plate | None:
         """The plate that fills a picture, or `None` if it holds no legible one."""
         check_bgr(crop_bgr)
-        whole_xyxy = np.array([0, 0, *crop_bgr.shape[1::-1]])
         with stopwatch("text"):
-            reading = self.text.read(crop_bgr, Window.around(whole_xyxy))
+            reading = self.text.read(crop_bgr)
         if reading is None or not is_legible(reading, self.config.plates):
             return None
         with stopwatch("origin"):
-            return Find(whole_xyxy, reading).as_plate(self.origin.find(reading))
+            return as_plate(reading, self.origin.find(reading))
 
     def read_any(
         self, image_bgr: Image, stopwatch: Stopwatch = nullcontext, *, is_crop: bool

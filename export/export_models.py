@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from edge.arrays import Image
 from edge.evaluation.labels import Label
-from edge.inference.backends import BACKENDS
+from edge.inference.backends import BACKENDS, ExportedNetwork
 from edge.inference.manifest import NetworkSpec
 from edge.sources.images import read_image
 from edge.vision.window import Window, cut_view
@@ -60,7 +60,9 @@ def main(
     files = {}
     for backend, convert in tqdm({"onnx": to_onnx, "tflite": to_tflite}.items(), name):
         files[f"{name}.{backend}"] = model = convert(network.module, calibration)
-        drift = check_parity(network, BACKENDS[backend](model, network.spec, 1), held_out)
+        drift = check_parity(
+            network, ExportedNetwork(BACKENDS[backend](model, 1), network.spec), held_out
+        )
         tqdm.write(f"{name}.{backend}: {len(model) // 1024} KB, {drift}")
     publish(models, files, {name: network.spec})
 

@@ -11,18 +11,18 @@ from export.training import networks
 from export.training.loop import normalize
 
 _KINDS = {
-    "locator": (networks.locator_network, (640, 368), "grey"),
-    "characters": (networks.character_network, PLATE_VIEW_WH, "bgr"),
+    "locator": (networks.locator_network, (640, 368)),
+    "characters": (networks.character_network, PLATE_VIEW_WH),
 }
 
 
 class FloatNetwork:
     def __init__(self, name: str, weights: Path) -> None:
-        build, input_wh, colour = _KINDS[name]
+        build, input_wh = _KINDS[name]
         self.module = networks.load_weights(build(), weights)
         self.spec = NetworkSpec(
             input_wh=input_wh,
-            colour=colour,
+            colour="grey" if name == "locator" else "bgr",
             pixel_mean=networks.PIXEL_MEAN,
             pixel_scale=networks.PIXEL_SCALE,
             stride_xy=self.module.stride_xy,

@@ -19,7 +19,6 @@ from edge.origin.edit_costs import CONFUSIONS_NAME, Confusions
 from edge.sources.images import read_image
 from edge.vision.characters import CharacterDetector
 from edge.vision.text import TextReader
-from edge.vision.window import Window
 from export.annotations import Annotation, read_annotations
 from export.model_folder import ModelsOption, publish
 from export.synth.photo import photograph
@@ -48,7 +47,7 @@ def _readings(
     code_reader = CountryCode(detector, Confusions(), config.origin.country_code)
     for plate in plates:
         photo = photograph(rng, plate, read_image(plate.path), rng.uniform(12, 40), severity=0.6)
-        reading = reader.read(photo.image, Window.around(photo.plate_xyxy, config.locator.margin))
+        reading = reader.read(photo.image, photo.plate_xyxy)
         if reading is None:
             continue
         yield reading.serial.glyphs.text, "".join(glyph.text for glyph in plate.serial)

@@ -23,7 +23,7 @@ def main(
     count: int = 60_000,
     seed: int = 0,
 ) -> None:
-    """Draw flat, sharp plates and write OUT/plates.jsonl. Training degrades them afresh each time."""
+    """Draw flat, sharp plates and write OUT/plates.jsonl. Training degrades them."""
     faces = Fonts(fonts or [], np.random.default_rng(seed))
     index = out / "plates.jsonl"
     plates = read_annotations(index) if index.exists() else []

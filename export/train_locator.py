@@ -28,6 +28,10 @@ def main(
     start_from: Annotated[
         Path | None, typer.Option(help="Weights to fine-tune. Their mistakes are shown more often.")
     ] = None,
+    loose_set: Annotated[
+        list[str] | None,
+        typer.Option(help="A set whose boxes teach where plates are, but not their size."),
+    ] = None,
     steps: int = 20_000,
     batch_size: int = 48,
     learning_rate: float = 4e-3,
@@ -38,7 +42,9 @@ def main(
     torch.manual_seed(seed)
     torch.set_num_threads(threads)
     network = locator_network()
-    patches = FramePatches(fitting_labels(data, "frames"), fitting_labels(data, "crops"))
+    patches = FramePatches(
+        fitting_labels(data, "frames"), fitting_labels(data, "crops"), loose_set or ()
+    )
     if start_from:
         mine_hard_negatives(load_weights(network, start_from), patches)
     schedule = Schedule(steps, learning_rate, seed, threads)

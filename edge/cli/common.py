@@ -11,7 +11,7 @@ import typer
 from tqdm import tqdm
 
 from edge.config import Config
-from edge.config_loader import load_config, parse_yaml
+from edge.config.loader import load_config, parse_yaml
 from edge.errors import ConfigError, EdgeError
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ def settings(file: Path | None, overrides: Sequence[str] | None) -> Config:
     for override in overrides or ():
         key, equals, value = override.partition("=")
         if not equals:
-            raise ConfigError(f"--set {override}: expected KEY=VALUE, such as runtime.threads=2")
+            raise ConfigError("--set expects KEY=VALUE, such as runtime.threads=2")
         values[key.strip()] = parse_yaml(value, f"--set {key}")
     config = load_config(file, values)
     cv2.setNumThreads(config.runtime.threads)

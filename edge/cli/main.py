@@ -7,11 +7,19 @@ import typer
 
 from edge.cli.common import launch, new_app
 from edge.cli.evaluate import evaluate
+from edge.cli.passages import outbox, passages
 from edge.cli.read import read
+from edge.cli.service import check, run
+from edge.cli.teach import teach
 
 app = new_app()
 app.command("read")(read)
+app.command("run")(run)
+app.command("check")(check)
+app.command("passages")(passages)
+app.command("outbox")(outbox)
 app.command("eval")(evaluate)
+app.command("teach")(teach)
 
 
 def _show_version(wanted: bool) -> None:

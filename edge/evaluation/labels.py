@@ -1,15 +1,13 @@
 """Labelled images, read from the CSV layout that `eval` and the training steps share."""
 
-import csv
-import io
 import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from edge.errors import InputError
+from edge.tables import plate_words, read_table
 
 BoxXYWH = tuple[float, float, float, float]
 
@@ -35,66 +33,17 @@ class Label:
     ocr_score: float = 0.0
 
 
-def fold(text: str) -> str:
-    """Make O and 0 equal, since label sources mix them up."""
-    return text.replace("O", "0")
-
-
 def read_labels(csv_path: Path) -> list[Label]:
     """Read a table of frames (it has a `boxes` column) or of crops (it has none)."""
-    try:
-        content = csv_path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{csv_path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{csv_path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
-    try:
-        labels = _parse_table(content, csv_path)
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"{csv_path}: {error}") from error
+    labels = read_table(csv_path, "file", lambda row: _parse_row(row, csv_path))
     if not labels:
         raise InputError(f"{csv_path}: no rows under the header")
     return labels
 
 
-def _parse_table(content: str, csv_path: Path) -> list[Label]:
-    reader, header = _find_header(content)
-    if not _LABEL_COLUMNS & set(header):
-        raise ValueError("no 'text', 'region' or 'boxes' column")
-    repeated = sorted({name for name in header if name and header.count(name) > 1})
-    if repeated:
-        raise ValueError(f"the column '{repeated[0]}' appears twice")
-    labels = []
-    for line, cells in reader:
-        if not any(cells) or [_column_name(cell) for cell in cells] == header:
-            continue
-        try:
-            if any(cells[len(header) :]):
-                raise ValueError("more cells than columns; put quotes around 'boxes'")
-            row = dict(zip(header, cells, strict=False))
-            labels.append(_parse_row(row, csv_path, is_crop="boxes" not in header))
-        except ValueError as error:
-            raise ValueError(f"line {line}: {error}") from error
-    return labels
-
-
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.lower())
-
-
-def _find_header(content: str) -> tuple[list[tuple[int, list[str]]], list[str]]:
-    """Return the numbered rows under the header, and the header. Titles above it are skipped."""
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(content), delimiter=delimiter, skipinitialspace=True)
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        for index, (_, cells) in enumerate(rows):
-            header = [_column_name(cell) for cell in cells]
-            if "file" in header and len(header) > 1:
-                return rows[index + 1 :], header
-    raise ValueError("no header row with a 'file' column and a label column")
-
-
-def _parse_row(row: dict[str, str], csv_path: Path, *, is_crop: bool) -> Label:
+def _parse_row(row: dict[str, str], csv_path: Path) -> Label:
+    if not _LABEL_COLUMNS & row.keys():
+        raise ValueError("the table has no 'text', 'region' or 'boxes' column")
     name = row.get("file", "").replace("\\", "/")
     if not name:
         raise ValueError("'file' is empty")
@@ -107,8 +56,8 @@ def _parse_row(row: dict[str, str], csv_path: Path, *, is_crop: bool) -> Label:
     return Label(
         path=above if not path.exists() and above.exists() else path,
         set=row.get("set") or csv_path.stem,
-        is_crop=is_crop,
-        text=_serial(row.get("text", "")),
+        is_crop="boxes" not in row,
+        text="".join(plate_words(row.get("text", ""))),
         region=region,
         boxes_xywh=_boxes(row.get("boxes", "")),
         all_plates_boxed=_choice(row, "all_plates_boxed", ("yes", "no")) == "yes",
@@ -118,12 +67,6 @@ def _parse_row(row: dict[str, str], csv_path: Path, *, is_crop: bool) -> Label:
         ocr_text=row.get("ocr_text", ""),
         ocr_score=_share(row, "ocr_score"),
     )
-
-
-def _serial(typed: str) -> str:
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", typed):
-        raise ValueError(f"text {typed!r} was turned into a number; format the column as text")
-    return re.sub(r"[^A-Z0-9]", "", unicodedata.normalize("NFKD", typed).upper())
 
 
 def _boxes(cell: str) -> tuple[BoxXYWH, ...] | None:

@@ -22,7 +22,8 @@ _FIRST_RESULT = """
 import sys, edge
 from edge.sources.files import SAMPLES
 from edge.sources.images import read_image
-edge.PlateReader(edge.Config.model_validate_json(sys.stdin.read())).read(read_image(SAMPLES / "car.jpg"))
+config = edge.Config.model_validate_json(sys.stdin.read())
+edge.PlateReader(config).read(read_image(SAMPLES / "car.jpg"))
 """
 
 
@@ -65,8 +66,9 @@ def _percentiles(times_ms: list[float]) -> dict[str, float]:
 def startup_s(config: Config) -> float:
     """From launching a new Python to its first result on the bundled picture."""
     start = time.perf_counter()
+    needed = config.model_dump_json(exclude={"cameras", "store", "outputs"})  # No secrets.
     command = [sys.executable, "-c", _FIRST_RESULT]
-    subprocess.run(command, input=config.model_dump_json(), text=True, check=True)
+    subprocess.run(command, input=needed, text=True, check=True)
     return time.perf_counter() - start
 
 

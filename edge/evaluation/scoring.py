@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edge.arrays import Floats
-from edge.evaluation.labels import BoxXYWH, Label, fold
-from edge.plate import Plate
+from edge.evaluation.labels import BoxXYWH, Label
+from edge.origin.regions import reported_region
+from edge.plate import Plate, fold
 from edge.vision.centernet import overlaps
 
 # Sources draw plate boxes with different borders, so the usual 0.5 would miss plain hits.
 MIN_IOU = 0.4
-_US_TERRITORIES = {"US-AS", "US-GU", "US-MP", "US-PR", "US-VI"}
 
 FIGURES = {
     "text": "text, O and 0 folded",
@@ -66,7 +66,7 @@ def judge(label: Label, plates: Sequence[Plate]) -> Verdict:
     outcomes: dict[str, list[bool]] = {}
     shared = overlaps(xyxy(label.boxes_xywh or ()), xyxy(plate.box for plate in plates))
     if label.boxes_xywh is not None:
-        outcomes["detection"] = (shared >= MIN_IOU).any(axis=1).tolist()
+        outcomes["detection"] = [bool((row >= MIN_IOU).any()) for row in shared]
         if label.all_plates_boxed:
             outcomes["false_plates"] = [not shared.any(axis=0).all()]
 
@@ -74,11 +74,15 @@ def judge(label: Label, plates: Sequence[Plate]) -> Verdict:
     if label.text:
         outcomes["text"] = [bool(matching)]
         outcomes["strict_text"] = [any(plate.text == label.text for plate in plates)]
-    placed = [plates[i] for i in np.flatnonzero(shared.any(axis=0))] if label.boxes_xywh else plates
+    placed = (
+        [plates[i] for i in np.flatnonzero(shared.any(axis=0)).tolist()]
+        if label.boxes_xywh
+        else plates
+    )
     plate = next(iter(matching or placed), None)
 
     if label.region:
-        truth = "US" if label.region in _US_TERRITORIES else label.region
+        truth = reported_region(label.region)
         named = plate.origin.region if plate and plate.origin else ""
         right = named == truth or named.startswith(f"{truth}-")
         outcomes["origin"] = [right]
@@ -87,7 +91,9 @@ def judge(label: Label, plates: Sequence[Plate]) -> Verdict:
         if named:
             outcomes["origin_precision"] = [right or truth.startswith(f"{named}-")]
     false = (
-        [plates[i] for i in np.flatnonzero(~shared.any(axis=0))] if label.all_plates_boxed else []
+        [plates[i] for i in np.flatnonzero(~shared.any(axis=0)).tolist()]
+        if label.all_plates_boxed
+        else []
     )
     return Verdict(label, next(iter(false), plate), outcomes)
 

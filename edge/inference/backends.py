@@ -9,31 +9,25 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-from edge.config import RuntimeConfig
+from edge.config.reading import RuntimeConfig
 from edge.errors import ConfigError
 from edge.inference.manifest import ModelFolder, NetworkSpec
 
 _SIZES_KEPT = 8
 
 
-class Network(Protocol):
-    spec: NetworkSpec
+class Function(Protocol):
+    """A graph with one input and one output. Safe to call from many threads."""
 
-    def run(self, pixels: Image) -> Floats:
-        """One uint8 picture in; rows x columns x channels out. Safe to call from many threads."""
+    def encode(self, values: Floats) -> Floats:
+        """Real numbers as the graph takes them: float32, or quantized."""
 
-
-def _levels(spec: NetworkSpec) -> Floats:
-    """The normalized value of each of the 256 pixel levels."""
-    return ((np.arange(256) - spec.pixel_mean) * spec.pixel_scale).astype(np.float32)
+    def __call__(self, encoded: Floats) -> Floats:
+        """The output, as real numbers."""
 
 
-def _as_batch(pixels: Image, levels: Floats) -> Floats:
-    return cv2.LUT(pixels, levels).reshape(1, *pixels.shape[:2], -1)
-
-
-class OnnxNetwork:
-    def __init__(self, model: bytes, spec: NetworkSpec, threads: int) -> None:
+class OnnxFunction:
+    def __init__(self, model: bytes, threads: int) -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
@@ -42,55 +36,77 @@ class OnnxNetwork:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._input = self._session.get_inputs()[0].name
-        self.spec, self._levels = spec, _levels(spec)
 
-    def run(self, pixels: Image) -> Floats:
-        output: Floats = self._session.run(None, {self._input: _as_batch(pixels, self._levels)})[0]
-        return output[0]  # type: ignore[no-any-return]
+    def encode(self, values: Floats) -> Floats:
+        return values.astype(np.float32)
+
+    def __call__(self, encoded: Floats) -> Floats:
+        return np.asarray(self._session.run(None, {self._input: encoded})[0])
 
 
-class LiteRtNetwork:
-    def __init__(self, model: bytes, spec: NetworkSpec, threads: int) -> None:
+class LiteRtFunction:
+    def __init__(self, model: bytes, threads: int) -> None:
         try:
             from ai_edge_litert.interpreter import Interpreter
         except ImportError as error:
             raise ConfigError(
-                'runtime.backend: tflite needs the extra; run pip install ".[tflite]" in the checkout'
+                'runtime.backend: tflite needs the extra; in the checkout: pip install ".[tflite]"'
             ) from error
 
         def interpreter_for(shape: tuple[int, ...]) -> Any:
             interpreter = Interpreter(model_content=model, num_threads=threads)
-            interpreter.resize_tensor_input(self._input, shape)
+            interpreter.resize_tensor_input(self._input["index"], shape)
             interpreter.allocate_tensors()
             return interpreter
 
         probe = Interpreter(model_content=model)
-        source, result = probe.get_input_details()[0], probe.get_output_details()[0]
-        self._input, self._output = source["index"], result["index"]
-        step, zero = source["quantization"]
-        self._levels = np.clip(np.rint(_levels(spec) / step) + zero, -128, 127).astype(np.int8)
-        self._step, self._zero = result["quantization"]
+        self._input, self._output = probe.get_input_details()[0], probe.get_output_details()[0]
         # Resizing an interpreter repacks its weights, so each input size keeps its own.
         self._interpreter_for = lru_cache(_SIZES_KEPT)(interpreter_for)
         self._lock = threading.Lock()
-        self.spec = spec
 
-    def run(self, pixels: Image) -> Floats:
-        batch = _as_batch(pixels, self._levels)
+    def encode(self, values: Floats) -> Floats:
+        step, zero = self._input["quantization"]
+        codes = np.clip(np.rint(values / step) + zero, -128, 127) if step else values
+        return np.asarray(codes, self._input["dtype"])
+
+    def __call__(self, encoded: Floats) -> Floats:
         with self._lock:
-            interpreter = self._interpreter_for(batch.shape)
-            interpreter.set_tensor(self._input, batch)
+            interpreter = self._interpreter_for(encoded.shape)
+            interpreter.set_tensor(self._input["index"], encoded)
             interpreter.invoke()
-            output = interpreter.get_tensor(self._output)[0]
-        return np.asarray((output.astype(np.float32) - self._zero) * self._step)
+            output = interpreter.get_tensor(self._output["index"])
+        step, zero = self._output["quantization"]
+        return np.asarray((output.astype(np.float32) - zero) * step if step else output)
 
 
-BACKENDS: dict[str, Callable[[bytes, NetworkSpec, int], Network]] = {
-    "onnx": OnnxNetwork,
-    "tflite": LiteRtNetwork,
+BACKENDS: dict[str, Callable[[bytes, int], Function]] = {
+    "onnx": OnnxFunction,
+    "tflite": LiteRtFunction,
 }
 
 
+class Network(Protocol):
+    spec: NetworkSpec
+
+    def run(self, pixels: Image) -> Floats:
+        """One uint8 picture in; rows x columns x channels out."""
+
+
+class ExportedNetwork:
+    def __init__(self, function: Function, spec: NetworkSpec) -> None:
+        self._function, self.spec = function, spec
+        # One table look-up both normalizes and quantizes.
+        self._levels = function.encode((np.arange(256) - spec.pixel_mean) * spec.pixel_scale)
+
+    def run(self, pixels: Image) -> Floats:
+        batch = cv2.LUT(pixels, self._levels).reshape(1, *pixels.shape[:2], -1)
+        return np.asarray(self._function(batch)[0])
+
+
+def load_function(folder: ModelFolder, name: str, runtime: RuntimeConfig) -> Function:
+    return BACKENDS[runtime.backend](folder.read(f"{name}.{runtime.backend}"), runtime.threads)
+
+
 def load_network(folder: ModelFolder, name: str, runtime: RuntimeConfig) -> Network:
-    model = folder.read(f"{name}.{runtime.backend}")
-    return BACKENDS[runtime.backend](model, folder.spec(name), runtime.threads)
+    return ExportedNetwork(load_function(folder, name, runtime), folder.spec(name))

@@ -52,6 +52,11 @@ class ModelFolder:
             reason = " ".join([*map(str, fault["loc"]), fault["msg"]])
             raise ModelError(f"{file}: the model manifest is damaged ({reason})") from error
 
+    @property
+    def version(self) -> str:
+        """A short name for exactly these files."""
+        return hashlib.sha256(str(sorted(self.manifest.sha256.items())).encode()).hexdigest()[:12]
+
     def spec(self, name: str) -> NetworkSpec:
         if name not in self.manifest.networks:
             raise ModelError(f"{self.path / MANIFEST_NAME}: lists no '{name}' model")

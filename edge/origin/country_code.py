@@ -3,14 +3,20 @@
 import numpy as np
 
 from edge.arrays import Floats
-from edge.config import CountryCodeConfig
+from edge.config.origin import CountryCodeConfig
 from edge.origin.edit_costs import Confusions, EditCosts
 from edge.origin.edit_distance import Dictionary
 from edge.origin.regions import REGION_OF_CODE
+from edge.origin.subject import Subject
 from edge.plate import Evidence
+from edge.vision.centernet import overlaps
 from edge.vision.characters import CharacterDetector
+from edge.vision.finds import as_xywh
 from edge.vision.glyphs import Glyphs
 from edge.vision.text import Reading
+
+# As shares of the serial's length. A two-row plate's code and Russia's reach a little way in.
+_MIDDLE = (0.2, 0.7)
 
 
 def single_linkage(points: Floats, max_distance: float) -> list[list[int]]:
@@ -30,6 +36,14 @@ def letter_groups(small: Glyphs, config: CountryCodeConfig) -> list[Glyphs]:
     own = config.linkage_scale == "own_size"
     corners = small.boxes_xyxy[:, :2] / (small.sizes_wh if own else np.median(small.sizes_wh[:, 1]))
     return [small[group] for group in single_linkage(corners, config.linkage_distance)]
+
+
+def at_the_ends(small: Glyphs, serial: Glyphs) -> Glyphs:
+    """Drop the letters of a slogan, over or under the serial's middle, and the serial's own."""
+    left, _, right, _ = serial.extent_xyxy
+    along = (small.centres_xy[:, 0] - left) / (right - left)
+    apart = overlaps(small.boxes_xyxy, serial.boxes_xyxy, of_smaller=True).max(axis=1) < 0.5
+    return small[apart & ((along < _MIDDLE[0]) | (along > _MIDDLE[1]))]
 
 
 class CodeMatcher:
@@ -64,7 +78,9 @@ class CodeMatcher:
         rivals = np.append(distances[self._regions != region], config.foreign_distance)
         lead = np.minimum((distances[nearest] - rivals) / config.temperature, 50)
         score = sureness / (1 + float(np.exp(lead).sum()))
-        evidence = Evidence("country_code", region, round(score, 4), group.text)
+        evidence = Evidence(
+            "country_code", region, round(score, 4), group.text, as_xywh(group.extent_xyxy)
+        )
         return float(distances[nearest]), -sureness, evidence
 
 
@@ -77,13 +93,14 @@ class CountryCode:
 
     def small_letters(self, reading: Reading) -> Glyphs:
         if not self._config.second_look:
-            return reading.small
+            return at_the_ends(reading.small, reading.serial.glyphs)
         hints = self._detector.small_letters(reading.sighting, self._config.look_min_score)
+        hints = at_the_ends(hints, reading.serial.glyphs)
         if not len(hints):
             return hints
         close = self._detector.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
         return self._detector.small_letters(close)
 
-    def examine(self, reading: Reading) -> list[Evidence]:
-        evidence = self._matcher.match(self.small_letters(reading))
+    def examine(self, subject: Subject) -> list[Evidence]:
+        evidence = self._matcher.match(self.small_letters(subject.reading))
         return [evidence] if evidence else []

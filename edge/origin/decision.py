@@ -1,35 +1,43 @@
-"""Running the chosen methods, and turning their evidence into one origin or none."""
+"""Turning the methods' evidence into one origin, or none."""
 
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from edge.config import OriginConfig
-from edge.inference.manifest import ModelFolder
-from edge.origin.edit_costs import CONFUSIONS_NAME, Confusions
-from edge.origin.regions import REGION_NAMES
+from edge.config.origin import OriginConfig
+from edge.origin.regions import is_us
 from edge.plate import Evidence, Origin
-from edge.vision.characters import CharacterDetector
-from edge.vision.text import Reading
+
+_SUREST = 0.9999
 
 
-class Method(Protocol):
-    def examine(self, reading: Reading) -> list[Evidence]:
-        """The regions that the plate may be from. Empty where the method sees nothing sure."""
+def decide(
+    findings: Sequence[Sequence[Evidence]], names: Mapping[str, str], config: OriginConfig
+) -> Origin | None:
+    """Multiply the methods' chances for each region, as if the methods were independent.
 
-
-class OriginFinder:
-    def __init__(
-        self, models: ModelFolder, detector: CharacterDetector, config: OriginConfig
-    ) -> None:
-        self._methods: list[Method] = []
-        if "country_code" in config.methods:
-            from edge.origin.country_code import CountryCode  # numba is slow to import.
-
-            confusions = Confusions.model_validate_json(models.read(CONFUSIONS_NAME))
-            self._methods.append(CountryCode(detector, confusions, config.country_code))
-
-    def find(self, reading: Reading) -> Origin | None:
-        evidence = tuple(found for method in self._methods for found in method.examine(reading))
-        if not evidence:
+    A method's unassigned chance is spread over all regions, and its chance for plain `US` over the
+    US ones. So a shared logo narrows the field, methods that agree strengthen each other, methods
+    that clash cancel out, and one method alone decides as it would by itself.
+    """
+    findings = [found for found in findings if found]
+    if not findings:
+        return None
+    us_regions = [region for region in names if is_us(region)]
+    chances = dict.fromkeys(names, 1.0)
+    for found in findings:
+        given: dict[str, float] = defaultdict(float)
+        for evidence in found:
+            regions = us_regions if evidence.region == "US" else [evidence.region]
+            for region in regions:
+                given[region] += evidence.score / len(regions)
+        spare = max(1 - sum(given.values()), 1 - _SUREST) / len(names)
+        chances = {region: chance * (given[region] + spare) for region, chance in chances.items()}
+    total = sum(chances.values())
+    region = max(chances, key=chances.__getitem__)
+    confidence = chances[region] / total
+    if confidence < config.min_confidence:
+        region, confidence = "US", sum(chances[r] for r in us_regions) / total
+        if confidence < config.min_us_confidence:
             return None
-        best = max(evidence, key=lambda found: found.score)
-        return Origin(best.region, REGION_NAMES[best.region], best.score, evidence)
+    evidence_seen = tuple(evidence for found in findings for evidence in found)
+    return Origin(region, names[region], round(confidence, 4), evidence_seen)

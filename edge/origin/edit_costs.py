@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from edge.arrays import Floats
+from edge.inference.manifest import ModelFolder
 from edge.plate import ALPHABET
 
 CONFUSIONS_NAME = "confusions.json"
@@ -49,6 +50,14 @@ class EditCosts:
         return EditCosts(
             self.substitution * substitution, self.deletion * deletion, self.insertion * insertion
         )
+
+
+def load_confusions(models: ModelFolder) -> Confusions:
+    return Confusions.model_validate_json(models.read(CONFUSIONS_NAME))
+
+
+def load_costs(models: ModelFolder) -> EditCosts:
+    return EditCosts.from_confusions(load_confusions(models))
 
 
 def _rarity(counts: list[int] | list[list[int]]) -> Floats:

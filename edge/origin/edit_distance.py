@@ -49,8 +49,17 @@ except RuntimeError:  # Neither the package's folder nor the home folder is writ
     _kernel = numba.njit(nogil=True)(_distances)
 
 
-def _encode(text: str) -> Floats:
-    return np.array([ALPHABET.index(character) for character in text], np.uint8)
+_POSITIONS = np.full(256, len(ALPHABET), np.uint8)
+_POSITIONS[[0, *ALPHABET.encode()]] = [0, *range(len(ALPHABET))]
+
+
+def _pack(words: Sequence[str]) -> Floats:
+    """Word x position in the alphabet, padded with zeros."""
+    letters = np.array(words, "S")
+    packed = _POSITIONS[letters.view(np.uint8)].reshape(len(words), letters.itemsize)
+    if packed.max(initial=0) == len(ALPHABET):  # The kernel does not check its indices.
+        raise ValueError("expected only A-Z and 0-9")
+    return packed
 
 
 class Dictionary:
@@ -60,9 +69,7 @@ class Dictionary:
         self.words = tuple(words)
         self._costs = costs.substitution, costs.deletion, costs.insertion
         self._lengths = np.array([len(word) for word in words], np.int64)
-        self._packed = np.zeros((len(words), self._lengths.max(initial=1)), np.uint8)
-        for row, word in zip(self._packed, words, strict=True):
-            row[: len(word)] = _encode(word)
+        self._packed = _pack(words)
         self.distances("")  # Compile now, so that no frame waits for it.
 
     def distances(self, seen: str, confidences: Floats | None = None) -> Floats:
@@ -74,4 +81,5 @@ class Dictionary:
         scales = np.ones(len(seen)) if confidences is None else np.array(confidences, np.float64)
         if scales.shape != (len(seen),):
             raise ValueError(f"expected {len(seen)} confidences, got shape {scales.shape}")
-        return _kernel(_encode(seen), scales, self._packed, self._lengths, *self._costs)
+        packed = _pack([seen])[0, : len(seen)]
+        return np.asarray(_kernel(packed, scales, self._packed, self._lengths, *self._costs))

@@ -1,5 +1,8 @@
 """The regions that can be named, and the codes that their plates show."""
 
+import math
+from collections.abc import Mapping
+
 # ISO 3166 code: English name, then the codes printed on plates.
 _COUNTRIES = {
     "AD": ("Andorra", "AND"),
@@ -63,6 +66,99 @@ _COUNTRIES = {
     "XK": ("Kosovo", "RKS"),
 }
 
-REGION_NAMES = {region: name for region, (name, _) in _COUNTRIES.items()}
+# Name, then the rough latitude and longitude of the middle.
+_STATES = {
+    "US-AK": ("Alaska", 64.0, -152.0),
+    "US-AL": ("Alabama", 32.8, -86.8),
+    "US-AR": ("Arkansas", 34.9, -92.4),
+    "US-AZ": ("Arizona", 34.3, -111.7),
+    "US-CA": ("California", 37.2, -119.5),
+    "US-CO": ("Colorado", 39.0, -105.5),
+    "US-CT": ("Connecticut", 41.6, -72.7),
+    "US-DC": ("District of Columbia", 38.9, -77.0),
+    "US-DE": ("Delaware", 39.0, -75.5),
+    "US-FL": ("Florida", 28.6, -82.4),
+    "US-GA": ("Georgia", 32.6, -83.4),
+    "US-HI": ("Hawaii", 20.3, -156.4),
+    "US-IA": ("Iowa", 42.1, -93.5),
+    "US-ID": ("Idaho", 44.4, -114.6),
+    "US-IL": ("Illinois", 40.0, -89.2),
+    "US-IN": ("Indiana", 39.9, -86.3),
+    "US-KS": ("Kansas", 38.5, -98.4),
+    "US-KY": ("Kentucky", 37.5, -85.3),
+    "US-LA": ("Louisiana", 31.1, -92.0),
+    "US-MA": ("Massachusetts", 42.3, -71.8),
+    "US-MD": ("Maryland", 39.1, -76.8),
+    "US-ME": ("Maine", 45.4, -69.2),
+    "US-MI": ("Michigan", 44.3, -85.4),
+    "US-MN": ("Minnesota", 46.3, -94.3),
+    "US-MO": ("Missouri", 38.4, -92.5),
+    "US-MS": ("Mississippi", 32.7, -89.7),
+    "US-MT": ("Montana", 47.1, -109.6),
+    "US-NC": ("North Carolina", 35.6, -79.4),
+    "US-ND": ("North Dakota", 47.5, -100.5),
+    "US-NE": ("Nebraska", 41.5, -99.8),
+    "US-NH": ("New Hampshire", 43.7, -71.6),
+    "US-NJ": ("New Jersey", 40.2, -74.7),
+    "US-NM": ("New Mexico", 34.4, -106.1),
+    "US-NV": ("Nevada", 39.3, -116.6),
+    "US-NY": ("New York", 43.0, -75.5),
+    "US-OH": ("Ohio", 40.3, -82.8),
+    "US-OK": ("Oklahoma", 35.6, -97.5),
+    "US-OR": ("Oregon", 43.9, -120.6),
+    "US-PA": ("Pennsylvania", 40.9, -77.8),
+    "US-RI": ("Rhode Island", 41.7, -71.6),
+    "US-SC": ("South Carolina", 33.9, -80.9),
+    "US-SD": ("South Dakota", 44.4, -100.2),
+    "US-TN": ("Tennessee", 35.9, -86.4),
+    "US-TX": ("Texas", 31.5, -99.3),
+    "US-UT": ("Utah", 39.3, -111.7),
+    "US-VA": ("Virginia", 37.5, -78.9),
+    "US-VT": ("Vermont", 44.1, -72.7),
+    "US-WA": ("Washington", 47.4, -120.4),
+    "US-WI": ("Wisconsin", 44.6, -90.0),
+    "US-WV": ("West Virginia", 38.6, -80.6),
+    "US-WY": ("Wyoming", 43.0, -107.6),
+}
+
+US_TERRITORIES = frozenset({"US-AS", "US-GU", "US-MP", "US-PR", "US-VI"})
+STATE_CENTRES = {region: (north, east) for region, (_, north, east) in _STATES.items()}
+REGION_NAMES = {region: str(row[0]) for region, row in (*_COUNTRIES.items(), *_STATES.items())}
+REGION_NAMES["US"] = "United States"
 CODES_OF_REGION = {region: tuple(codes.split()) for region, (_, codes) in _COUNTRIES.items()}
 REGION_OF_CODE = {code: region for region, codes in CODES_OF_REGION.items() for code in codes}
+
+
+def reported_region(region: str) -> str:
+    """US territories are reported as plain `US`."""
+    return "US" if region in US_TERRITORIES else region
+
+
+def is_us(region: str) -> bool:
+    return region.partition("-")[0] == "US"
+
+
+def states_by_distance(home: str) -> list[str]:
+    """Every state, `home` first."""
+    north, east = STATE_CENTRES[home]
+
+    def degrees_away(state: str) -> float:
+        other_north, other_east = STATE_CENTRES[state]
+        return math.hypot(other_north - north, (other_east - east) * math.cos(math.radians(north)))
+
+    return sorted(STATE_CENTRES, key=degrees_away)
+
+
+def parse_region(typed: str, names: Mapping[str, str], within: str = "") -> str:
+    """The ISO code for a code or an English name, among the regions that start with `within`."""
+    typed = typed.strip().upper()
+    if typed.startswith(within) and typed in names:
+        return typed
+    fits = [r for r, name in names.items() if r.startswith(within) and name.upper() == typed]
+    if len(fits) > 1:
+        raise ValueError(f"region {typed!r} may be {' or '.join(fits)}; write the code")
+    if not fits:
+        raise ValueError(
+            f"region {typed!r} cannot be recognized; use an ISO code such as GB or US-CA"
+        )
+    return fits[0]

@@ -15,11 +15,16 @@ from edge.sources.images import write_image
 
 MARK = ".annotated"
 _GREEN, _AMBER, _BLACK = (80, 220, 60), (0, 190, 255), (0, 0, 0)
+_EVIDENCE_COLOURS = {
+    "country_code": (60, 60, 255),
+    "logo": (255, 0, 255),
+    "state_name": (255, 220, 0),
+}
 _LEAST_WIDTH_PX = 480
 
 
 def draw_plates(image_bgr: Image, plates: Sequence[Plate]) -> Image:
-    """A copy with each plate boxed and captioned. A small picture is enlarged to fit the caption."""
+    """A copy with each plate boxed and captioned. A small picture is enlarged first."""
     zoom = max(_LEAST_WIDTH_PX // max(image_bgr.shape[:2]), 1)
     picture = cv2.resize(image_bgr, None, fx=zoom, fy=zoom)
     scale = max(max(picture.shape[:2]) / 1600, 0.55)
@@ -27,6 +32,10 @@ def draw_plates(image_bgr: Image, plates: Sequence[Plate]) -> Image:
     for plate in plates:
         for character in plate.characters:
             cv2.rectangle(picture, [side * zoom for side in character.box], _AMBER, 1)
+        for evidence in plate.origin.evidence if plate.origin else ():
+            if evidence.box:
+                colour = _EVIDENCE_COLOURS[evidence.method]
+                cv2.rectangle(picture, [side * zoom for side in evidence.box], colour, weight)
         x, y, width, height = (side * zoom for side in plate.box)
         cv2.rectangle(picture, (x, y, width, height), _GREEN, weight)
         caption = f"{plate.display}  {plate.origin.region if plate.origin else ''}".strip()

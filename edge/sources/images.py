@@ -18,7 +18,7 @@ TOO_LARGE = f"over the limit of {MAX_PIXELS // 1_000_000} megapixels"
 
 
 def check_file(path: Path) -> None:
-    """Refuse a file that is missing, unreadable or empty, and a pipe or device, which could hang."""
+    """Refuse a missing, unreadable or empty file, and a pipe or device, which could hang."""
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: not a regular file")

@@ -34,7 +34,7 @@ class Video:
         self.length = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
 
     def frames(self) -> Iterator[tuple[float, Image]]:
-        """Each frame with its time in seconds. Raises after the last one if the file is cut short."""
+        """Each frame with its time in seconds. A file that is cut short raises at its end."""
         count, time_s = 0, 0.0
         try:
             while (result := self._capture.read())[0]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-from edge.config import CharactersConfig
+from edge.config.reading import CharactersConfig
 from edge.inference.backends import Network
 from edge.vision.centernet import decode, suppress
 from edge.vision.glyphs import Glyphs

@@ -1,37 +1,29 @@
 """Which readings count as plates, and their public form."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from edge.arrays import Floats
-from edge.config import PlatesConfig
+from edge.config.reading import PlatesConfig
 from edge.plate import Character, Origin, Plate
 from edge.vision.centernet import suppress
 from edge.vision.text import Reading
 
+# Two readings whose characters share this much of the smaller one's extent are the same plate.
+_SAME_CHARACTERS = 0.5
 
-@dataclass(frozen=True)
-class Find:
-    """A plate that has been located and read."""
 
-    box_xyxy: Floats
-    reading: Reading
-
-    def as_plate(self, origin: Origin | None) -> Plate:
-        serial, limit = self.reading.serial, self.reading.image_bgr.shape[1::-1] * 2
-        glyphs = serial.glyphs
-        each = zip(
-            glyphs.text, glyphs.confidences.tolist(), glyphs.boxes_xyxy.clip(0, limit), strict=True
-        )
-        return Plate(
-            text=glyphs.text,
-            display=serial.display,
-            confidence=round(serial.confidence, 4),
-            box=as_xywh(self.box_xyxy),
-            origin=origin,
-            characters=tuple(Character(c, round(sure, 4), as_xywh(box)) for c, sure, box in each),
-        )
+def as_plate(reading: Reading, origin: Origin | None) -> Plate:
+    serial, glyphs = reading.serial, reading.serial.glyphs
+    boxes = glyphs.boxes_xyxy.clip(0, reading.image_bgr.shape[1::-1] * 2)
+    each = zip(glyphs.text, glyphs.confidences.tolist(), boxes, strict=True)
+    return Plate(
+        text=glyphs.text,
+        display=serial.display,
+        confidence=round(serial.confidence, 4),
+        box=as_xywh(reading.plate_xyxy),
+        origin=origin,
+        characters=tuple(Character(c, round(sure, 4), as_xywh(box)) for c, sure, box in each),
+    )
 
 
 def as_xywh(box_xyxy: Floats) -> tuple[int, int, int, int]:
@@ -49,19 +41,20 @@ def is_legible(reading: Reading, config: PlatesConfig) -> bool:
 def is_plate(reading: Reading, locator_score: float, config: PlatesConfig) -> bool:
     """Signs and badges fool either model alone, so a plate in a frame must convince both."""
     glyphs = reading.serial.glyphs
+    is_word = glyphs.text.replace("0", "O").isalpha()
+    least = config.min_word_score if is_word else config.min_plate_score
     return (
         is_legible(reading, config)
         and len(glyphs) >= config.min_characters
-        and locator_score * float(glyphs.confidences.mean()) >= config.min_plate_score
+        and locator_score * float(glyphs.confidences.mean()) >= least
     )
 
 
-def distinct(finds: list[Find], max_overlap: float) -> list[Find]:
+def distinct(readings: list[Reading]) -> list[Reading]:
     """Two boxes over parts of one plate can read the same characters. Keep the fuller reading."""
-    if len(finds) < 2:
-        return finds
-    finds = sorted(finds, key=lambda find: -find.reading.serial.glyphs.confidences.sum())
-    boxes = [find.reading.serial.glyphs.boxes_xyxy for find in finds]
-    extents = np.array([[*b[:, :2].min(axis=0), *b[:, 2:].max(axis=0)] for b in boxes])
-    kept = [finds[index] for index in suppress(extents, max_overlap, of_smaller=True)]
-    return sorted(kept, key=lambda find: -find.reading.serial.confidence)
+    if len(readings) < 2:
+        return readings
+    readings = sorted(readings, key=lambda reading: -reading.serial.glyphs.confidences.sum())
+    extents = np.array([reading.serial.glyphs.extent_xyxy for reading in readings])
+    kept = [readings[index] for index in suppress(extents, _SAME_CHARACTERS, of_smaller=True)]
+    return sorted(kept, key=lambda reading: -reading.serial.confidence)

@@ -43,6 +43,12 @@ class Glyphs:
         return np.asarray(self.boxes_xyxy[:, 2:] - self.boxes_xyxy[:, :2])
 
     @property
+    def extent_xyxy(self) -> Floats:
+        return np.concatenate(
+            [self.boxes_xyxy[:, :2].min(axis=0), self.boxes_xyxy[:, 2:].max(axis=0)]
+        )
+
+    @property
     def text(self) -> str:
         return "".join(ALPHABET[index] for index in self.probabilities.argmax(axis=1))
 
@@ -51,9 +57,14 @@ class Glyphs:
         """O and 0 count as one class here, since many plates print them alike."""
         best = self.probabilities.max(axis=1)
         either = self.probabilities[:, _ZERO] + self.probabilities[:, _LETTER_O]
-        return np.asarray(np.maximum(best, either) * np.minimum(self.presence / _SURE_PRESENCE, 1))
+        return np.asarray(
+            np.minimum(np.maximum(best, either) / _SURE_CLASS, 1)
+            * np.minimum(self.presence / _SURE_PRESENCE, 1)
+        )
 
 
 _ZERO, _LETTER_O = ALPHABET.index("0"), ALPHABET.index("O")
 # A centre that falls between two cells splits its score, so a plain character often peaks here.
-_SURE_PRESENCE = 0.6
+_SURE_PRESENCE = 0.75
+# Training smooths its labels, so this is as sure of a class as the model gets.
+_SURE_CLASS = 0.99

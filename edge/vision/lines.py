@@ -14,6 +14,8 @@ from edge.vision.window import levelling, move_points
 # Two rows are at least a character's height apart. Stacked and Russian characters stay within half.
 _ROW_GAP_HEIGHTS = 0.62
 _STEEPEST_ROW_DEG = 45
+# A second row that is this much lower in height is a state's name or a slogan.
+_SMALL_PRINT = 0.6
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ def arrange(glyphs: Glyphs, gap_widths: float) -> Serial:
     height = median(heights.tolist())
     tilt = _rough_tilt_deg(centres)
     rows = _split_rows(move_points(centres, levelling(tilt))[:, 1], height)
+    row_heights = [heights[row].max() for row in rows]
+    if min(row_heights) < _SMALL_PRINT * max(row_heights):
+        return arrange(glyphs[rows[int(np.argmax(row_heights))]], gap_widths)
     longest = max(rows, key=len)
     full_height = longest[np.abs(heights[longest] / height - 1) < 0.2]
     if len(full_height) >= 3:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-from edge.config import LocatorConfig
+from edge.config.reading import LocatorConfig
 from edge.inference.backends import Network
 from edge.vision.centernet import decode, suppress
 
@@ -26,13 +26,13 @@ class Candidate:
 def pyramid(frame_bgr: Image, search_pixels: int) -> list[Image]:
     """Grey copies of the frame, down to one in which a plate that fills it is narrow enough."""
     level = cv2.cvtColor(frame_bgr, cv2.COLOR_BGR2GRAY)
-    levels = [_shrink(level, math.sqrt(search_pixels / level.size))]
+    levels = [shrink(level, math.sqrt(search_pixels / level.size))]
     while (longest := max(levels[-1].shape)) > _WIDEST_PLATE_PX:
-        levels.append(_shrink(levels[-1], max(1 / _LEVEL_RATIO, 0.75 * _WIDEST_PLATE_PX / longest)))
+        levels.append(shrink(levels[-1], max(1 / _LEVEL_RATIO, 0.75 * _WIDEST_PLATE_PX / longest)))
     return levels
 
 
-def _shrink(grey: Image, scale: float) -> Image:
+def shrink(grey: Image, scale: float) -> Image:
     """Area averaging is fast only for exact halves, so halve first and interpolate the rest."""
     size_wh = [max(round(side * min(scale, 1)), 1) for side in grey.shape[::-1]]
     while grey.shape[1] >= 2 * size_wh[0] and grey.shape[0] >= 2 * size_wh[1]:

@@ -13,7 +13,7 @@ _END_ROOM_HEIGHTS = 0.45
 
 
 def level_window(first: Window, serial: Serial) -> Window:
-    """A window along the serial, as long as the upright `first` one and never cutting the serial."""
+    """A window along the serial, as long as the upright `first` one, that cuts none of it."""
     turn = levelling(serial.tilt_deg)
     centres, halves = move_points(serial.glyphs.centres_xy, turn), serial.glyphs.sizes_wh / 2
     (left, top), (right, bottom) = (centres - halves).min(axis=0), (centres + halves).max(axis=0)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from edge.arrays import Image
+import numpy as np
+
+from edge.arrays import Floats, Image
 from edge.config import Config
 from edge.vision.characters import CharacterDetector, Sighting
 from edge.vision.glyphs import Glyphs
@@ -16,6 +18,7 @@ class Reading:
     """A plate's serial, with what the origin methods need: the picture and the small print."""
 
     image_bgr: Image
+    plate_xyxy: Floats
     sighting: Sighting
     serial: Serial
     small: Glyphs
@@ -24,28 +27,34 @@ class Reading:
 class TextReader:
     def __init__(self, detector: CharacterDetector, config: Config) -> None:
         self._detector, self._characters = detector, config.characters
-        self._straighten = config.straighten
+        self._straighten, self._margin = config.straighten, config.locator.margin
 
-    def read(self, image_bgr: Image, window: Window) -> Reading | None:
-        first = self._read_once(image_bgr, window)
+    def read(self, image_bgr: Image, plate_xyxy: Floats | None = None) -> Reading | None:
+        """Read the plate in a box or, with no box, the plate that fills the picture."""
+        margin = 0.0 if plate_xyxy is None else self._margin
+        if plate_xyxy is None:
+            plate_xyxy = np.array([0, 0, *image_bgr.shape[1::-1]])
+        window = Window.around(plate_xyxy, margin)
+        first = self._read_once(image_bgr, plate_xyxy, window)
         if first is None or len(first.serial.glyphs) < 2:
             return first
         tilted = abs(first.serial.tilt_deg) > self._straighten.min_tilt_deg
         if not tilted and first.serial.confidence >= self._straighten.min_confidence:
             return first
-        second = self._read_once(image_bgr, level_window(window, first.serial))
+        second = self._read_once(image_bgr, plate_xyxy, level_window(window, first.serial))
         return second if second and _merit(second) >= _merit(first) else first
 
-    def _read_once(self, image_bgr: Image, window: Window) -> Reading | None:
+    def _read_once(self, image_bgr: Image, plate_xyxy: Floats, window: Window) -> Reading | None:
         sighting = self._detector.look(image_bgr, window)
-        serial, small = self._detector.serial(sighting), self._detector.small_letters(sighting)
+        tall, small = self._detector.serial(sighting), self._detector.small_letters(sighting)
         if self._characters.split == "height":
-            everything = serial + small
-            tall = tall_cluster(everything.sizes_wh[:, 1], self._characters.merge_height_ratio)
-            serial, small = everything[tall], everything[~tall]
-        if not len(serial):
+            everything = tall + small
+            is_tall = tall_cluster(everything.sizes_wh[:, 1], self._characters.merge_height_ratio)
+            tall, small = everything[is_tall], everything[~is_tall]
+        if not len(tall):
             return None
-        return Reading(image_bgr, sighting, arrange(serial, self._characters.gap_widths), small)
+        serial = arrange(tall, self._characters.gap_widths)
+        return Reading(image_bgr, plate_xyxy, sighting, serial, small)
 
 
 def _merit(reading: Reading) -> float:

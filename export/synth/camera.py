@@ -46,7 +46,7 @@ def degrade(rng: Generator, image: Image, stroke_px: float, severity: float) -> 
         image = (
             cv2.add(image, light)
             if rng.random() < 0.5
-            else cv2.multiply(image, ~light, scale=1 / 255)
+            else cv2.multiply(image, cv2.bitwise_not(light), scale=1 / 255)
         )
     if happens(0.15):  # The hard shadow of a boot lid.
         edge = [

@@ -19,11 +19,13 @@ T = TypeVar("T")
 PX_PER_MM = 0.62
 # Advance of the marks between characters, in character widths. `*` is a seal and `#` a logo.
 _MARK_WIDTHS = {" ": 0.5, "-": 0.55, ".": 0.3, "*": 0.95, "#": 1.3}
+_ACCENTED = "AOUCSZ"
+_CARON = np.array([[255, 255, 0, 255, 255], [0, 255, 255, 255, 0]], np.uint8)
 _PLACEHOLDERS = {"L": ALPHABET[10:], "D": ALPHABET[:10], "X": ALPHABET}
 
 
 def choose(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def fill_pattern(rng: Generator, pattern: str) -> str:
@@ -109,8 +111,29 @@ class Canvas:
                 continue
             if relief is not None:
                 self.paint(face[character], tuple(np.tile(relief, 2) + place), shadow)
-            drawn = self.paint(face[character], place, colour)
+            if role == "serial" and character in _ACCENTED and rng.random() < 0.08:
+                drawn = self._accented(face[character], character, place, colour)
+            else:
+                drawn = self.paint(face[character], place, colour)
             self.glyphs[role].append(Glyph(text=character, box_xyxy=drawn))
+
+    def _accented(self, mask: Image, letter: str, box: BoxXYXY, colour: Colour) -> BoxXYXY:
+        """Ä, Ö, Ü, Å, Č, Š and Ž, which are read as their base letter."""
+        left, top, right, bottom = box
+        x, width, height = (left + right) / 2, right - left, bottom - top
+        base = top + height * choose(self.rng, [0, 0.1, 0.18])
+        self.paint(mask, (left, base, right, bottom), colour)
+        y = base - height * 0.11
+        if letter in "CSZ":
+            self.paint(
+                _CARON,
+                (x - width * 0.3, y - height * 0.06, x + width * 0.3, y + height * 0.08),
+                colour,
+            )
+        else:
+            for side in (0,) if letter == "A" and self.rng.random() < 0.3 else (-1, 1):
+                self.disc(x + side * width * 0.28, y, height * 0.07, colour)
+        return self.to_pixels(box)
 
     def _mark(self, mark: str, box: BoxXYXY, colour: Colour) -> None:
         left, top, right, bottom = box
@@ -124,6 +147,13 @@ class Canvas:
             for seal_y, radius in ((y - height * 0.27, 0.34), (y + height * 0.24, 0.43)):
                 self.disc(x, seal_y, width * radius, any_colour(self.rng, 60))
                 self.disc(x, seal_y, width * radius * self.rng.random(), any_colour(self.rng))
+        elif mark == "#" and self.rng.random() < 0.45:  # A framed sticker or a coat of arms.
+            dx, dy = width * self.rng.uniform(0.25, 0.42), height * self.rng.uniform(0.22, 0.42)
+            self.rectangle((x - dx, y - dy, x + dx, y + dy), any_colour(self.rng, 0, 220))
+            inner = (x - dx * 0.7, y - dy * 0.7, x + dx * 0.7, y + dy * 0.7)
+            if self.rng.random() < 0.6:
+                self.rectangle(inner, any_colour(self.rng, 170))
+            self.blot(inner, any_colour(self.rng))
         elif mark == "#":
             reach = height * self.rng.uniform(0.2, 0.55)
             for shade in (any_colour(self.rng), colour)[: self.rng.integers(1, 3)]:

@@ -82,7 +82,7 @@ def band(canvas: Canvas, fonts: Fonts, code: str, box: BoxXYXY, *, blue: bool, i
     elif emblem < 0.9:
         flag(canvas, (x - width * 0.38, y - height * 0.1, x + width * 0.38, y + height * 0.1))
     if code:
-        size = min(rng.uniform(16, 28 if len(code) < 3 else 23), height * 0.33)
+        size = min(rng.uniform(16, (36, 28, 23)[len(code) - 1]), height * 0.33)
         base = bottom - height * rng.uniform(0.07, 0.18)
         place = (left + 2, base - size, right - 2, base)
         canvas.write(code, fonts.pick(rng, german=0.02), place, ink, "code", widest=0.85)
@@ -96,7 +96,7 @@ def artwork(canvas: Canvas, paper: Colour) -> None:
         left, right = np.sort(rng.uniform(0, width, 2))
         top, bottom = np.sort(rng.uniform(0, height, 2))
         if rng.random() < 0.4:
-            wash = np.linspace(*rng.permutation([0, 255]), 32).astype(np.uint8)[:, None]
+            wash = np.linspace(0, 255, 32).astype(np.uint8)[:: choose(rng, [1, -1]), None]
             canvas.paint(wash, (0, top, width, bottom), (blue, green, red))
         else:
             canvas.blot((left, top, right, bottom), (blue, green, red))

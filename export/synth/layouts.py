@@ -21,15 +21,20 @@ _SCHEMES: list[tuple[Colour, Colour]] = [
     (_NAVY, WHITE),
 ]
 _EUROPEAN = (
-    "LL-DDD-LL,LL DDDLL,L*LL DDDD,LL*LL DDD,LLL*L DD,LLL*LL DDD,DD-LLL-D,DD-LL-LL,L-DDD-LL,D-LLL-DDD,"
-    "DDDD LLL,LL DDDDD,LLL DDXX,LL DDDDL,DLD*DDDD,LL#DDDLL,L#DDDDD L,LLL DDD,LLL-DDD,LL DD LLL,"
-    "DD LLL DD,DD LL DDDD,DDDD LL DD,DDD LLL DD,LL DDDD LL,LL-DDDD,DD-L-DDDDD,LL DD DDD,LL#DDD-LL"
+    "LL-DDD-LL,LL DDDLL,L*LL DDDD,LL*LL DDD,LLL*L DD,LLL*LL DDD,DD-LLL-D,DD-LL-LL,"
+    "L-DDD-LL,D-LLL-DDD,DDDD LLL,LL DDDDD,LLL DDXX,LL DDDDL,DLD*DDDD,LL#DDDLL,L#DDDDD L,"
+    "LLL DDD,LLL#DDD,LLL-DDD,LL DD LLL,DD LLL DD,DD LL DDDD,DDDD LL DD,DDD LLL DD,"
+    "LL DDDD LL,LL-DDDD,DD-L-DDDDD,LL DD DDD,LL#DDD-LL"
 ).split(",")
 _AMERICAN = (
-    "DLLLDDD,LLL DDDD,LLL-DDDD,DDD LLL,LLL#DDD,DDD#LLL,LLD LDL,LD DDDDD,DDDDDD,DLL DDD,DD-LDDD,"
-    "LDD#DLL,LLL.DDD,DLLDDDD,LLLLLLL,LLLLLL,DDD-DDD,DLDDDDD"
+    "DLLLDDD,LLL DDDD,LLL-DDDD,DDD LLL,LLL#DDD,DDD#LLL,LLD LDL,LD DDDDD,DDDDDD,DLL DDD,"
+    "DD-LDDD,LDD#DLL,LLL.DDD,LLL#DDDD,#DDDD,LLDDD#,DLLDDDD,LLLLLLL,LLLLLL,DDD-DDD,"
+    "DLDDDDD"
 ).split(",")
-_TWO_ROW = "LL|DDD LL,LL*|LL DDD,DD-LL|LL,LLL|DDDD,DD-LD|DDD.DD,DD-LD|DDDD,LL-|DDD-LL,D-LLL|DDD"
+_TWO_ROW = (
+    "LL|DDD LL,LL#|DDD LL,#LL#|DDD DDD,LL*|LL DDD,DD-LL|LL,LLL|DDDD,DD-LD|DDD.DD,"
+    "DD-LD|DDDD,LL-|DDD-LL,D-LLL|DDD"
+).split(",")
 _CODES = sorted(REGION_OF_CODE)
 _EX_SOVIET_CODES = ("KZ", "KZ", "BY", "UA", "GE", "AM", "AZ", "UZ", "KG", "KGZ", "TJ", "MD", "RU")
 # Codes of countries that cannot be named, so that their letters are read as they are.
@@ -140,18 +145,19 @@ def american(rng: Generator, fonts: Fonts) -> Canvas:
     if rng.random() < 0.2:
         left, text = 70.0, text[:6].rstrip(" -.#")
         canvas.blot((8, top, 68, bottom), any_colour(rng))
-    stacked = int(rng.choice([0, 2, 3], p=[0.85, 0.12, 0.03]))
+    stacked = int(rng.choice([0, 2, 3], p=[0.72, 0.24, 0.04]))
     if stacked:
         text = fill_pattern(rng, "X" * rng.integers(4, 6))
-        cut = choose(rng, [0, 0, 0, 1, 2, len(text)])
-        pitch = (right - left - 26) / len(text)
+        cut = choose(rng, [0, 0, 0, 0, 1, 2, len(text), len(text)])
+        column = rng.uniform(22, 36)
+        pitch = (right - left - column) / len(text)
         x, step = left + cut * pitch, (bottom - top + 4) / stacked
         if cut:
             canvas.write(text[:cut], face, (left, top, x, bottom), ink, "serial", widest=0.55)
         for row in range(stacked):
-            place = (x + 2, top + row * step, x + 24, top + (row + 1) * step - 4)
-            canvas.write(fill_pattern(rng, "L"), face, place, ink, "serial", widest=0.85)
-        left, text = x + 26, text[cut:]
+            place = (x + 2, top + row * step, x + column - 2, top + (row + 1) * step - 4)
+            canvas.write(fill_pattern(rng, "L"), face, place, ink, "serial", widest=1.0)
+        left, text = x + column, text[cut:]
     if text:
         canvas.write(text, face, (left, top, right, bottom), ink, "serial", widest=0.55)
     decor.small_print(
@@ -189,7 +195,7 @@ def brazilian(rng: Generator, fonts: Fonts) -> Canvas:
 
 def two_row(rng: Generator, fonts: Fonts) -> Canvas:
     canvas, ink = _start(rng, choose(rng, [220, 280, 340]), 200)
-    upper, lower = fill_pattern(rng, choose(rng, _TWO_ROW.split(","))).split("|")
+    upper, lower = fill_pattern(rng, choose(rng, _TWO_ROW)).split("|")
     left, right, face = 12, canvas.width - 12, fonts.pick(rng, german=0.2, british=0.1)
     if rng.random() < 0.6:
         left = 52

@@ -71,4 +71,4 @@ def photograph(
 
 
 def _project(points_xy: Floats, matrix: Floats) -> Floats:
-    return cv2.perspectiveTransform(points_xy.reshape(1, -1, 2), matrix)[0]
+    return np.asarray(cv2.perspectiveTransform(points_xy.reshape(1, -1, 2), matrix)[0])

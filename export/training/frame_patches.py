@@ -36,7 +36,10 @@ def boxes_xyxy(label: Label) -> Floats:
 class FramePatches:
     """Draws patches around plates, around the locator's own mistakes, and anywhere."""
 
-    def __init__(self, frames: Sequence[Label], crops: Sequence[Label]) -> None:
+    def __init__(
+        self, frames: Sequence[Label], crops: Sequence[Label], loose_sets: Sequence[str]
+    ) -> None:
+        self._loose_sets = loose_sets
         self.labels = [label for label in frames if label.boxes_xywh is not None]
         self.images = [_grey(label) for label in tqdm(self.labels, "frames")]
         self.boxes_xyxy = [boxes_xyxy(label) for label in self.labels]
@@ -53,7 +56,9 @@ class FramePatches:
             if kind < 0.05 and self._plates:
                 patch, boxes, complete = self._close_up(rng)
             else:
-                patch, boxes, complete = self._cut(rng, *self._choose_view(rng, kind))
+                view = self._choose_view(rng, kind)
+                patch, boxes, complete = self._cut(rng, *view)
+                batch.size_weight[index] = self.labels[view[0]].set not in self._loose_sets
             if not complete:
                 batch.background_weight[index] = 0
             for box in boxes:

@@ -84,7 +84,7 @@ def train(
         with torch.autocast("cpu", torch.bfloat16, enabled=has_bf16):
             output = network(normalize(batch.pixels))
         loss = batch.loss(output)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         losses.append(loss.item())
         for kernel, matrix in zip(kernels, matrices, strict=True):
             assert kernel.grad is not None

@@ -31,7 +31,7 @@ class Pool:
         self._cumulative = np.cumsum(sizes[sets] ** (-0.25 if real else 0.0))
 
     def pick(self, rng: Generator) -> Annotation:
-        return self.plates[np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1])]
+        return self.plates[int(self._cumulative.searchsorted(rng.random() * self._cumulative[-1]))]
 
 
 class PlateViews:
@@ -63,7 +63,7 @@ class PlateViews:
         return batch
 
     def _clutter(self, rng: Generator) -> Image:
-        return self._plate_free[rng.integers(len(self._plate_free))]
+        return self._plate_free[int(rng.integers(len(self._plate_free)))]
 
     def _shoot(
         self, rng: Generator, pools: list[Pool], real_share: float, *, for_code: bool = False
@@ -91,8 +91,7 @@ class PlateViews:
             batch.background_weight[index, :, :, CODE_MAP] = 0
 
     def _add_codes(self, rng: Generator, batch: Batch, index: int) -> None:
-        """Tile four code views into one picture, so that they share the plates' batch statistics."""
-        batch.background_weight[index, :, :, SERIAL_MAP] = 0
+        """Tile four code views into a picture, so that they share the plates' batch norm."""
         width, height = CODE_VIEW_WH
         for left, top in ((0, 0), (width, 0), (0, height), (width, height)):
             pools = self._codes if self._codes[0].plates and rng.random() < 0.85 else self._plates
@@ -106,6 +105,8 @@ class PlateViews:
             for glyph, box in zip(plate.code, boxes, strict=True):
                 if 0 < box[0] + box[2] < 2 * width and 0 < box[1] + box[3] < 2 * height:
                     batch.add(index, box + (left, top) * 2, CODE_MAP, _class_of(glyph, real=False))
+        # Serial characters show here too, huge and unboxed, but a code's letter is never one.
+        batch.background_weight[index, :, :, SERIAL_MAP] = batch.heat[index, :, :, CODE_MAP] > 0.01
 
 
 def _load(plate: Annotation) -> Image:

@@ -30,6 +30,8 @@ class Batch:
         self.background_weight = np.ones((*grid, maps), np.float32)
         self.boxes = np.zeros((*grid, BOX_CHANNELS), np.float32)
         self.object_weight = np.zeros(grid, np.float32)
+        # 0 for a picture whose boxes are drawn too loosely to learn sizes from.
+        self.size_weight = np.ones(count, np.float32)
         self.classes = np.full(grid, NO_CLASS, np.int64)
         self._ys, self._xs = np.indices(grid[1:], np.float32) + 0.5
 
@@ -74,7 +76,8 @@ class Batch:
         weight = torch.from_numpy(self.object_weight[owned])
         weight = weight / weight.sum().clamp(min=1)
         error = (cells[:, :BOX_CHANNELS] / BOX_GAIN - torch.from_numpy(self.boxes[owned])).abs()
-        total = total + (error.sum(dim=1) * weight).sum()
+        sized = torch.from_numpy(self.size_weight[np.nonzero(owned)[0]])
+        total = total + ((error[:, :2].sum(dim=1) + sized * error[:, 2:].sum(dim=1)) * weight).sum()
         if output.shape[-1] > first_class:
             classes = torch.from_numpy(self.classes[owned])
             total = total + 2 * (_class_loss(cells[:, first_class:], classes) * weight).sum()

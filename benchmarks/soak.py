@@ -1,0 +1,60 @@
+"""The service's memory over a long run, on a 720p RTSP stream with both outputs."""
+
+import re
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+import typer
+from tqdm import trange
+
+from benchmarks.rig.camera import RtspCamera, encode, traffic
+from benchmarks.rig.process import RunningService, wait_for, write_config
+from benchmarks.rig.receivers import Broker, Receiver
+from edge.cli.common import print_table
+
+_SAMPLE_S, _PARTS = 5, 6
+
+
+def memory_mb(pid: int, field: str) -> float:
+    match = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    assert match
+    return int(match[1]) / 1024
+
+
+def main(minutes: int = 30) -> None:
+    """A car comes every two seconds."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        clip = encode(
+            folder / "road.mp4", traffic(["B MW 555", "KT 4728", "HH X 93", "M AC 2106"], gap=12)
+        )
+        camera = stack.enter_context(closing(RtspCamera(clip)))
+        broker, hook = (
+            stack.enter_context(closing(Broker(folder))),
+            stack.enter_context(closing(Receiver())),
+        )
+        outputs = {"mqtt": broker.settings, "webhooks": {"office": hook.settings}}
+        config = write_config(folder, cameras={"gate": {"source": camera.url}}, outputs=outputs)
+        service = stack.enter_context(closing(RunningService(config)))
+        wait_for(lambda: service.passages)
+        rss_mb = []
+        for _ in trange(minutes * 60 // _SAMPLE_S, desc="soaking", mininterval=60):
+            time.sleep(_SAMPLE_S)
+            rss_mb.append(memory_mb(service.process.pid, "VmRSS"))
+        peak_mb = memory_mb(service.process.pid, "VmHWM")
+        service.stop()
+        parts = enumerate(np.array_split(rss_mb, _PARTS), 1)
+        rows = [[f"{n * minutes / _PARTS:g}", f"{np.median(part):.1f}"] for n, part in parts]
+        print_table([["up to minute", "median RSS, MB"], *rows])
+        print(f"Peak RSS: {peak_mb:.0f} MB\n{service.log.splitlines()[-1]}")
+        print(
+            f"Received: {len(broker.received('passage'))} by MQTT, "
+            f"{len(hook.received('passage'))} by webhook"
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,162 @@
+"""Settings from a YAML file and dotted overrides, with messages that name each fault."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import yaml
+from pydantic import SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+
+from edge.config import Config
+from edge.config.base import Section
+from edge.errors import ConfigError
+
+_BOUND_WORDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
+
+
+class TextLoader(yaml.BaseLoader):
+    """Keeps every value as typed, where YAML would make `0123`, `1E5` and `NO` something else.
+
+    It also refuses a repeated key, where YAML would let the last one silently win.
+    """
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    None, None, f"'{key.value}' is set twice", key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+class _SettingsLoader(TextLoader):
+    def construct_scalar(self, node: Any) -> Any:
+        if node.tag.startswith("!"):
+            raise yaml.MarkedYAMLError(None, None, "put a value with ! in quotes", node.start_mark)
+        return None if node.style is None and node.value in ("", "~", "null") else node.value
+
+
+def load_config(
+    path: str | Path | None = None, overrides: Mapping[str, object] | None = None
+) -> Config:
+    """Lay a file over the defaults, and overrides such as `{"runtime.threads": 2}` over that."""
+    settings = {} if path is None else _tidy(read_yaml(Path(path)) or {}, Config, Path(path).parent)
+    if not isinstance(settings, dict):
+        raise ConfigError(f"{path}: expected sections such as 'runtime:' at the top level")
+    for key, value in (overrides or {}).items():
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        settings = _merge(settings, value)
+    try:
+        return Config.model_validate(_tidy(settings, Config, Path()))
+    except ValidationError as error:
+        # A bad item makes pydantic complain of its list as well.
+        faults = dict(map(_explain, reversed(error.errors())))
+        raise ConfigError("\n".join(f"{k}: {v}" for k, v in reversed(faults.items()))) from None
+
+
+def parse_yaml(text: str | bytes, source: str, loader: type[TextLoader] = _SettingsLoader) -> Any:
+    """No message quotes a value, since it may be a password."""
+    try:
+        return yaml.load(text, loader)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        problem = re.sub(r"(undefined .*?) '.*", r"\1; put the value in quotes", str(error.problem))
+        raise ConfigError(f"{source}: {line}{problem}") from None
+    except yaml.YAMLError:
+        raise ConfigError(f"{source}: not UTF-8 text; save it as UTF-8") from None
+
+
+def read_yaml(path: Path, loader: type[TextLoader] = _SettingsLoader) -> Any:
+    try:
+        return parse_yaml(path.read_bytes(), str(path), loader)
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from error
+
+
+def _merge(below: Any, above: Any) -> Any:
+    if not (isinstance(below, dict) and isinstance(above, dict)):
+        return above
+    return below | {key: _merge(below.get(key), value) for key, value in above.items()}
+
+
+def _types_in(kind: Any) -> Iterator[Any]:
+    yield kind
+    for inner in get_args(kind):
+        yield from _types_in(inner)
+
+
+def section_of(kind: Any) -> type[Section] | None:
+    """The section that a type is, or may be. A mapping of sections is not one."""
+    options = [kind] if get_origin(kind) is dict else [kind, *get_args(kind)]
+    found = (
+        o for o in options if isinstance(o, type) and not get_origin(o) and issubclass(o, Section)
+    )
+    return next(found, None)
+
+
+def _tidy(value: Any, kind: Any, folder: Path) -> Any:
+    """Anchor paths at the file's folder, and read an emptied section as its defaults."""
+    section, is_mapping = section_of(kind), get_origin(kind) is dict
+    if value is None:
+        return {} if is_mapping or section is kind else None
+    if isinstance(value, dict) and section:
+        kinds = {name: field.annotation for name, field in section.model_fields.items()}
+        return {key: _tidy(item, kinds.get(key, str), folder) for key, item in value.items()}
+    if isinstance(value, dict) and is_mapping:
+        return {key: _tidy(item, get_args(kind)[1], folder) for key, item in value.items()}
+    if isinstance(value, str | Path) and Path in (kind, *get_args(kind)):
+        return folder.absolute() / Path(value).expanduser()
+    return value
+
+
+def _explain(fault: ErrorDetails) -> tuple[str, str]:
+    """The setting's path, and what is wrong with it."""
+    kind: Any = Config
+    names: list[str] = []
+    rules: list[Any] = []
+    for name in (str(part) for part in fault["loc"] if part != "[key]"):
+        if section := section_of(kind):
+            if name not in section.model_fields:
+                # With no space after its colon, a whole `password:value` reads as a key.
+                path = ".".join([*names, re.split(r"[:=\s]", name)[0]])
+                return path, f"unknown key; allowed: {', '.join(section.model_fields)}"
+            kind, rules = section.model_fields[name].annotation, section.model_fields[name].metadata
+        elif get_origin(kind) is dict:
+            kind = get_args(kind)[1]
+        else:
+            break
+        names.append(name)
+    path, kinds = ".".join(names), list(_types_in(kind))
+    allowed = fault["msg"].removeprefix("Value error, ").removeprefix("Input should be ")
+    if fault["loc"][-1] == "[key]":
+        return path, f"not a valid name; allowed: {allowed}"
+    if fault["type"] == "missing" and len(names) == len(fault["loc"]):
+        return path, "is required"
+    if section := section_of(kind):
+        return path, f"expected a section; allowed keys: {', '.join(section.model_fields)}"
+    if get_origin(kind) is dict:
+        return path, "expected names, each with its settings under it"
+    bounds = [
+        f"{words} {getattr(rule, name)}"
+        for rule in rules
+        for name, words in _BOUND_WORDS.items()
+        if hasattr(rule, name)
+    ]
+    if bounds:
+        allowed = f"{'a whole number' if int in kinds else 'a number'}, {' and '.join(bounds)}"
+    elif kind is bool:
+        allowed = "true or false"
+    shown = (
+        "the value"
+        if SecretStr in kinds or isinstance(fault["input"], dict)
+        else repr(fault["input"])
+    )
+    return (
+        path,
+        f"{shown} is not valid; allowed: {allowed.replace('valid tuple', 'list, like [a, b]')}",
+    )

@@ -1,0 +1,125 @@
+"""Settings for naming where a plate was issued."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from edge.config.base import Count, Number, Section
+from edge.origin.regions import STATE_CENTRES
+
+OriginMethod = Literal["country_code", "logo", "state_name"]
+
+
+def _us_state(region: str) -> str:
+    if region.upper() not in STATE_CENTRES:
+        raise ValueError(", ".join(STATE_CENTRES))
+    return region.upper()
+
+
+class CountryCodeConfig(Section):
+    """Naming the country from its code, by weighted edit distance."""
+
+    second_look: bool = Field(default=True, description="Read the small letters again, magnified.")
+    look_min_score: Number = Field(
+        default=0.5,
+        gt=0,
+        lt=1,
+        description="Faintest sign of small letters that earns a second look.",
+    )
+    linkage_scale: Literal["median_height", "own_size"] = Field(
+        default="median_height",
+        description="What divides the letters' positions before they are grouped.",
+    )
+    linkage_distance: Number = Field(
+        default=1.5, gt=0, le=100, description="Letters that are nearer than this join one group."
+    )
+    similarity_weights: bool = Field(default=True, description="Make look-alikes cheap to swap.")
+    confidence_weights: bool = Field(
+        default=True, description="Make unsure letters cheap to change."
+    )
+    operation_weights: bool = Field(
+        default=True, description="Scale costs by the next three weights."
+    )
+    insertion_weight: Number = Field(
+        default=0.5, gt=0, le=10, description="For a letter that was missed."
+    )
+    substitution_weight: Number = Field(
+        default=0.75, gt=0, le=10, description="For a misread letter."
+    )
+    deletion_weight: Number = Field(
+        default=1.0, gt=0, le=10, description="For a letter that is not there."
+    )
+    foreign_distance: Number = Field(
+        default=0.5, gt=0, le=100, description="Letters this far from every code are likely none."
+    )
+    temperature: Number = Field(
+        default=0.1,
+        gt=0,
+        le=10,
+        description="Extra distance that makes a rival e times less likely.",
+    )
+    min_confidence: Number = Field(
+        default=0.65,
+        ge=0,
+        le=1,
+        description="A poorer match gives no country. At 0, any match counts.",
+    )
+
+
+class UprightConfig(Section):
+    """Redrawing a plate upright, for its logo and its state name."""
+
+    boxes: Literal["centernet", "components"] = Field(
+        default="centernet", description="Where the character boxes for the line fits come from."
+    )
+    max_line_angle_deg: Number = Field(
+        default=4.0, gt=0, le=45, description="Top and bottom lines within this are parallel."
+    )
+    max_line_stray: Number = Field(
+        default=0.05, gt=0, le=1, description="Their points' mean stray, in character heights."
+    )
+    shear_search: bool = Field(default=True, description="Also stand leaning characters upright.")
+    max_us_width: Number = Field(
+        default=6.2, gt=0, le=100, description="No US plate is wider, in character heights."
+    )
+
+
+class LogoConfig(Section):
+    """Matching learned and taught templates."""
+
+    colour: bool = Field(default=True, description="Correlate in colour, or else in grey.")
+    min_correlation: Number = Field(
+        default=0.7, ge=0, le=1, description="Floor under every template's own threshold."
+    )
+    nearby_states: Count = Field(
+        default=8, ge=1, le=51, description="How many states around home_region are tried first."
+    )
+    taught: Path | None = Field(
+        default=None, description="Folder of taught templates. Default: in the user's data folder."
+    )
+
+
+class OriginConfig(Section):
+    """Where a plate was issued."""
+
+    methods: tuple[OriginMethod, ...] = Field(
+        default=("country_code", "logo", "state_name"),
+        description="Methods to use. An empty list turns origins off.",
+    )
+    decision: Literal["combined", "cascade"] = Field(
+        default="combined",
+        description="Weigh all evidence, or take the first of code, logo, upper and lower name.",
+    )
+    min_confidence: Number = Field(
+        default=0.5, ge=0, le=1, description="A less sure origin is unknown."
+    )
+    min_us_confidence: Number = Field(
+        default=0.95, ge=0, le=1, description="Least confidence for US, where no state is sure."
+    )
+    home_region: Annotated[str, AfterValidator(_us_state)] | None = Field(
+        default=None, description="The camera's state, such as US-FL. It only speeds up logos."
+    )
+    country_code: CountryCodeConfig = CountryCodeConfig()
+    upright: UprightConfig = UprightConfig()
+    logo: LogoConfig = LogoConfig()

@@ -1,0 +1,105 @@
+"""Settings for finding and reading plates."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from edge.config.base import Count, Number, Section
+
+
+class RuntimeConfig(Section):
+    """How the models run."""
+
+    backend: Literal["onnx", "tflite"] = Field(
+        default="onnx", description="ONNX Runtime, or LiteRT from the tflite extra."
+    )
+    threads: Count = Field(default=1, ge=1, le=64, description="Threads for each model.")
+    models: Path | None = Field(
+        default=None, description="Folder with a manifest.json, to replace the bundled models."
+    )
+
+
+class LocatorConfig(Section):
+    """Finding plates in a frame."""
+
+    search_pixels: Count = Field(
+        default=230_400,
+        ge=10_000,
+        le=9_000_000,
+        description="Larger frames shrink to this area. Plates must stay 15 px wide there.",
+    )
+    min_score: Number = Field(
+        default=0.35, gt=0, lt=1, description="Weaker candidates are not read."
+    )
+    max_overlap: Number = Field(
+        default=0.3, gt=0, le=1, description="Two boxes whose IoU is higher are one plate."
+    )
+    max_plates: Count = Field(
+        default=16, ge=1, le=256, description="Most candidates read in one frame."
+    )
+    margin: Number = Field(
+        default=0.06, ge=0, le=0.5, description="Border cut with a plate, as a share of its size."
+    )
+
+
+class CharactersConfig(Section):
+    """Detecting characters, and telling the serial from the small print."""
+
+    min_score: Number = Field(
+        default=0.45, gt=0, lt=1, description="Weaker detections are dropped."
+    )
+    max_overlap: Number = Field(
+        default=0.45,
+        gt=0,
+        le=1,
+        description="Two boxes that share more of the smaller one are one character.",
+    )
+    split: Literal["learned", "height"] = Field(
+        default="learned",
+        description="Pick the serial by the model's own map, or by clustering heights.",
+    )
+    merge_height_ratio: Number = Field(
+        default=1.25, ge=1, le=10, description="Height clusters nearer than this ratio are one."
+    )
+    gap_widths: Number = Field(
+        default=0.3,
+        gt=0,
+        le=10,
+        description="Extra space that shows as a gap, in character widths.",
+    )
+
+
+class StraightenConfig(Section):
+    """The second reading of a plate, levelled and framed by its own characters."""
+
+    min_tilt_deg: Number = Field(
+        default=4.0, ge=0, le=90, description="A plate that is tilted more is read again."
+    )
+    min_confidence: Number = Field(
+        default=0.9, ge=0, le=1, description="A plate that is read less surely is read again."
+    )
+
+
+class PlatesConfig(Section):
+    """Which readings are reported."""
+
+    min_characters: Count = Field(
+        default=4,
+        ge=1,
+        le=12,
+        description="Shortest serial in a frame. A crop may have any length.",
+    )
+    max_characters: Count = Field(default=12, ge=1, le=32, description="Longest serial.")
+    min_confidence: Number = Field(
+        default=0.3, ge=0, le=1, description="Less sure readings are dropped."
+    )
+    min_plate_score: Number = Field(
+        default=0.35,
+        ge=0,
+        le=1,
+        description="Least product of the locator's score and the mean character confidence.",
+    )
+    min_word_score: Number = Field(
+        default=0.75, ge=0, le=1, description="The same for a serial with no digit, as signs have."
+    )

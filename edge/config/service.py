@@ -1,0 +1,225 @@
+"""Settings for `edge-alpr run`. Anything that may hold a password is a `SecretStr`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr
+
+from edge.config.base import Count, Number, Section
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
+        raise ValueError(
+            "a name of up to 64 ASCII letters, digits, - and _ that starts with neither"
+        )
+    return name
+
+
+def _quarter_turns(degrees: int) -> int:
+    if degrees not in (0, 90, 180, 270):
+        raise ValueError("0, 90, 180 or 270")
+    return degrees
+
+
+def _polygon(corners: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float], ...]:
+    if len(set(corners)) < 3 or not all(0 <= share <= 1 for corner in corners for share in corner):
+        raise ValueError("three or more [x, y] corners, each from 0 to 1")
+    return corners
+
+
+def _key(key: SecretStr) -> SecretStr:
+    if len(key.get_secret_value()) < 16:
+        raise ValueError("at least 16 characters, such as the output of: openssl rand -hex 16")
+    return key
+
+
+def _url(*schemes: str, login: bool = True) -> AfterValidator:
+    def check(url: SecretStr) -> SecretStr:
+        try:
+            parts = urlsplit(url.get_secret_value())
+            good = parts.scheme in schemes and parts.hostname and parts.port != 0
+            good = good and (login or not parts.username) and url.get_secret_value().isprintable()
+        except ValueError:
+            good = False
+        if not good:
+            forms = " or ".join(f"{scheme}://HOST[:PORT]" for scheme in schemes)
+            raise ValueError(
+                forms if login else f"{forms}, with the login in username and password"
+            )
+        return url
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Key = Annotated[SecretStr, AfterValidator(_key)]
+Polygon = Annotated[tuple[tuple[Number, Number], ...], AfterValidator(_polygon)]
+
+
+class CameraConfig(Section):
+    """One camera."""
+
+    source: SecretStr = Field(
+        description="rtsp:// or http:// address, /dev/video0, picamera:0, csi:0, or a video file."
+    )
+    rotation: Annotated[Count, AfterValidator(_quarter_turns)] = Field(
+        default=0, description="Clockwise turn that makes the picture upright."
+    )
+    zones: dict[Name, Polygon] = Field(
+        default={},
+        description="Corners, as shares of the upright picture. Plates elsewhere are ignored.",
+    )
+    width: Count = Field(default=1280, ge=64, le=8192, description="Asked of a USB or CSI camera.")
+    height: Count = Field(default=720, ge=64, le=8192, description="Asked of a USB or CSI camera.")
+    fps: Count = Field(default=30, ge=1, le=240, description="Asked of a USB or CSI camera.")
+    exposure_us: Count | None = Field(
+        default=None, ge=1, le=1_000_000, description="Shutter of a CSI camera. Default: automatic."
+    )
+    gain: Number | None = Field(
+        default=None, ge=1, le=64, description="Analogue gain of a CSI camera. Default: automatic."
+    )
+    timeout_s: Number = Field(
+        default=8, gt=0, le=120, description="Reopen after this much silence."
+    )
+    max_backoff_s: Number = Field(default=15, gt=0, le=3600, description="Longest wait to reopen.")
+
+
+class MotionConfig(Section):
+    """Skipping frames in which nothing has changed."""
+
+    min_change: Count = Field(
+        default=12, ge=0, le=255, description="Grey levels that are a change."
+    )
+    min_cells: Count = Field(
+        default=3,
+        ge=0,
+        description="Changed cells, of about 320 across, that are motion. 0 skips nothing.",
+    )
+    max_skip_s: Number = Field(default=2, gt=0, le=600, description="Look this often regardless.")
+
+
+class TrackingConfig(Section):
+    """Joining reads into passages."""
+
+    lost_s: Number = Field(
+        default=3, gt=0, le=600, description="A plate unseen this long has left."
+    )
+    max_hidden_s: Number = Field(
+        default=300,
+        gt=0,
+        le=86_400,
+        description="A standing plate may hide for twice as long as it has stood, up to this.",
+    )
+    follow_s: Number = Field(
+        default=0.6, gt=0, le=60, description="Within this time, position alone can join two reads."
+    )
+    follow_widths: Number = Field(
+        default=1.0, gt=0, le=50, description="How far off its course it may be, in plate widths."
+    )
+    min_likeness: Number = Field(
+        default=0.6,
+        ge=0,
+        le=1,
+        description="Share of characters that joins unsure reads elsewhere.",
+    )
+    edge_weight: Number = Field(
+        default=0.02, gt=0, le=1, description="Vote of a read that the frame's edge may have cut."
+    )
+    min_reads: Count = Field(
+        default=3, ge=1, le=1000, description="Fewer count only if they are sure."
+    )
+    min_confidence: Number = Field(
+        default=0.6, ge=0, le=1, description="A less sure vote is dropped."
+    )
+    sure_confidence: Number = Field(
+        default=0.85, ge=0, le=1, description="A vote this high is sure."
+    )
+    trigger_reads: Count = Field(default=3, ge=1, le=1000, description="Reads behind a trigger.")
+    origin_crops: Count = Field(
+        default=3, ge=1, le=16, description="Best crops used for the origin."
+    )
+    origin_wait_s: Number = Field(
+        default=1.5,
+        ge=0,
+        le=60,
+        description="How long a trigger waits for an origin that a list needs.",
+    )
+
+
+class ListConfig(Section):
+    """One watchlist."""
+
+    file: Path = Field(description="CSV or YAML file of plates.")
+    fuzzy: bool = Field(
+        default=False, description="Also match near misses. Never use it for a gate."
+    )
+    max_distance: Number = Field(
+        default=1.0, gt=0, le=4, description="Weighted edit distance of a near miss; 1 is one edit."
+    )
+
+
+class StoreConfig(Section):
+    """The database of passages."""
+
+    path: Path | None = Field(
+        default=None, description="SQLite file. Default: in the user's data folder."
+    )
+    retention_days: Number | None = Field(
+        default=None,
+        gt=0,
+        le=36_500,
+        description="Delete older passages, delivered or not. Default: never.",
+    )
+    images: bool = Field(default=True, description="Keep each passage's best crop.")
+    max_images_mb: Number = Field(
+        default=1000, gt=0, description="Past this, the oldest images go."
+    )
+    min_free_mb: Number = Field(
+        default=200, ge=0, description="With less disk free, images go too."
+    )
+    pseudonym_key: Key | None = Field(
+        default=None,
+        description="Replace plate text by a keyed hash everywhere, and keep no images.",
+    )
+
+
+class MqttConfig(Section):
+    """An MQTT 5 broker."""
+
+    url: Annotated[SecretStr, _url("mqtts", "mqtt", login=False)] = Field(
+        description="mqtts://HOST for TLS, or mqtt://HOST without."
+    )
+    username: str | None = Field(default=None, description="Login name.")
+    password: SecretStr | None = Field(default=None, description="Login password.")
+    ca_file: Path | None = Field(default=None, description="Trust this in place of the system's.")
+    prefix: Name = Field(default="edge-alpr", description="First level of each topic.")
+    device: Name | None = Field(
+        default=None, description="Names this board. Default: its host name."
+    )
+    home_assistant: bool = Field(default=False, description="Announce entities, and send crops.")
+
+
+class WebhookConfig(Section):
+    """An HTTP receiver."""
+
+    url: Annotated[SecretStr, _url("https", "http")] = Field(description="Where to POST.")
+    secret: Key = Field(description="Signs each request.")
+    ca_file: Path | None = Field(default=None, description="Trust this in place of the system's.")
+    triggers: bool = Field(default=True, description="Send early triggers as well as records.")
+
+
+class OutputsConfig(Section):
+    """Where passages are sent."""
+
+    mqtt: MqttConfig | None = Field(default=None, description="The broker, if there is one.")
+    webhooks: dict[Name, WebhookConfig] = Field(default={}, description="Receivers, by name.")
+    trigger_ttl_s: Number = Field(
+        default=5, gt=0, le=600, description="An older trigger is not sent."
+    )
+    timeout_s: Number = Field(default=10, gt=0, le=120, description="Wait for each reply.")
+    max_backoff_s: Number = Field(
+        default=30, gt=0, le=3600, description="Longest wait to try again."
+    )

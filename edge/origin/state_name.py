@@ -1,0 +1,85 @@
+"""The state, from the print above and below the serial (section 2.5 of the state paper)."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from edge.arrays import Floats
+from edge.inference.backends import Function
+from edge.origin.name_strips import Description
+from edge.origin.regions import STATE_CENTRES, is_us
+from edge.origin.subject import Subject
+from edge.plate import Evidence
+
+SVM_NAME = "state_name"
+Strips = Literal["both", "upper", "lower"]
+SHOWN: dict[Strips, tuple[int, int]] = {"both": (1, 1), "upper": (1, 0), "lower": (0, 1)}
+_MOST_STATES, _LEAST_CHANCE = 3, 0.02
+
+
+class SvmSpec(BaseModel, frozen=True):
+    """What goes with the SVM's graph. `sharpness` turns its margins into chances."""
+
+    description: Description
+    classes: list[str]
+    sharpness: float
+    centre: list[list[float]]
+
+
+def svm_input(features: Floats, centre: Floats, strips: Strips) -> Floats:
+    """A hidden strip is given the average features, which say nothing."""
+    shown = (features - centre) * np.array(SHOWN[strips], np.float32)[:, None]
+    return np.asarray(shown.reshape(*shown.shape[:-2], -1))
+
+
+def class_margins(duels: Floats) -> Floats:
+    """Each class's standing in its one-versus-one duels; entry i, j is positive where i beats j.
+
+    A class that wins every duel, and so the vote, is the only one with a positive worst margin.
+    Unlike a count of votes, that margin also says how close the result was.
+    """
+    return np.asarray(np.where(np.eye(duels.shape[-1], dtype=bool), np.inf, duels).min(axis=-1))
+
+
+def class_chances(margins: Floats, sharpness: float) -> Floats:
+    odds = np.exp(sharpness * (margins - margins.max(axis=-1, keepdims=True)))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+def duels_from(sums: Floats) -> Floats:
+    """Unpack the graph's output: class x other class, each class's half of that duel."""
+    count = len(sums)
+    halves = np.zeros((count, count), sums.dtype)
+    halves[~np.eye(count, dtype=bool)] = sums.ravel()
+    return np.asarray(halves - halves.T)
+
+
+class StateName:
+    def __init__(self, svm: Function, spec: SvmSpec, strips: Strips = "both") -> None:
+        self._svm, self._spec, self._strips = svm, spec, strips
+        self._centre = np.array(spec.centre, np.float32)
+
+    def examine(self, subject: Subject) -> list[Evidence]:
+        """The likeliest states, and `US` for the chance that is left among the other states."""
+        if not subject.could_be_us:
+            return []
+        features, boxes = self._spec.description.describe(subject.upright.canvas_bgr)
+        sums = self._svm(svm_input(features, self._centre, self._strips)[None])
+        chances = class_chances(class_margins(duels_from(sums)), self._spec.sharpness)
+        if not is_us(self._spec.classes[chances.argmax()]):
+            return []
+        us = {r: c for r, c in zip(self._spec.classes, chances.tolist(), strict=True) if is_us(r)}
+        states = sorted(
+            (r for r in us if r in STATE_CENTRES and us[r] >= _LEAST_CHANCE), key=lambda r: -us[r]
+        )
+        scores = {state: us.pop(state) for state in states[:_MOST_STATES]} | {
+            "US": sum(us.values())
+        }
+        shown = np.array(boxes)[np.array(SHOWN[self._strips], bool)]
+        box = subject.upright.source_box(shown[0])
+        return [
+            Evidence("state_name", region, round(score, 4), self._strips, box)
+            for region, score in scores.items()
+            if round(score, 4)
+        ]

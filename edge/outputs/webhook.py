@@ -1,0 +1,86 @@
+"""Signed HTTP POSTs."""
+
+import hashlib
+import hmac
+import socket
+import time
+from contextlib import closing
+
+import httpx
+
+from edge.config.service import OutputsConfig, WebhookConfig
+from edge.errors import DeliveryError, RejectedError
+from edge.outputs.output import Trigger, record_json, tls_context
+from edge.store.outbox import Letter
+
+# Only these say that the record itself is unwanted. A 401, 403 or 404 is more often a receiver
+# that is being redeployed or has a stale secret, and its records must wait their turn.
+_REFUSALS = {400, 405, 406, 409, 410, 411, 413, 414, 415, 422, 431}
+_DOUBTFUL_TRIES = 10
+
+
+def signature(secret: str, sent: str, body: bytes) -> str:
+    return (
+        "sha256="
+        + hmac.new(secret.encode(), f"{sent}.".encode() + body, hashlib.sha256).hexdigest()
+    )
+
+
+class Webhook:
+    def __init__(self, name: str, config: WebhookConfig, shared: OutputsConfig) -> None:
+        self.name, self.wants_triggers = f"webhook:{name}", config.triggers
+        self._config, self._timeout_s = config, shared.timeout_s
+        self._tls = tls_context(config.ca_file)
+        self._client = httpx.Client(verify=self._tls)
+        self._doubts = 0
+
+    def start(self) -> None:
+        """Each request connects for itself."""
+
+    def send_record(self, letter: Letter, jpeg: bytes | None) -> None:
+        status = self._post(letter.id, record_json(letter), self._timeout_s)
+        doubtful = 300 <= status < 500 and status not in (408, 425, 429)
+        self._doubts = self._doubts + 1 if doubtful else 0
+        if status in _REFUSALS or self._doubts >= _DOUBTFUL_TRIES:
+            raise RejectedError(f"HTTP {status}")
+        if status >= 300:
+            raise DeliveryError(f"HTTP {status}")
+
+    def send_trigger(self, trigger: Trigger) -> None:
+        timeout_s = min(max(trigger.left_s, 0.001), self._timeout_s)
+        if (
+            status := self._post(f"{trigger.passage.id}-trigger", trigger.to_json(), timeout_s)
+        ) >= 300:
+            raise (DeliveryError if status >= 500 else RejectedError)(f"HTTP {status}")
+
+    def _post(self, message_id: str, text: str, timeout_s: float) -> int:
+        body, sent, url = text.encode(), str(int(time.time())), self._config.url.get_secret_value()
+        headers = {
+            "Content-Type": "application/json",
+            "Idempotency-Key": message_id,
+            "X-Edge-ALPR-Timestamp": sent,
+            "X-Edge-ALPR-Signature": signature(self._config.secret.get_secret_value(), sent, body),
+        }
+        try:
+            # The reply's body is never read, and a redirect is never followed.
+            with self._client.stream(
+                "POST", url, content=body, headers=headers, timeout=timeout_s
+            ) as reply:
+                return reply.status_code
+        except httpx.ConnectError as error:
+            raise DeliveryError(f"cannot connect: {error}") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:  # Their text may quote the address.
+            raise DeliveryError(type(error).__name__) from None
+
+    def probe(self) -> None:
+        url = httpx.URL(self._config.url.get_secret_value())
+        address = url.host, url.port or (443 if url.scheme == "https" else 80)
+        try:
+            with closing(socket.create_connection(address, self._timeout_s)) as connection:
+                if url.scheme == "https":
+                    self._tls.wrap_socket(connection, server_hostname=url.host).close()
+        except OSError as error:
+            raise DeliveryError(f"cannot connect: {error}") from None
+
+    def close(self) -> None:
+        self._client.close()

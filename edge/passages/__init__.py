@@ -1,0 +1,1 @@
+"""From reads in frames to one passage per vehicle."""

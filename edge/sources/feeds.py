@@ -1,0 +1,164 @@
+"""Frames as the service takes them: each one of a file's, and the newest of a live source's."""
+
+import hashlib
+import logging
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from edge.arrays import Image
+from edge.backoff import Backoff
+from edge.config.service import CameraConfig
+from edge.errors import ConfigError, SourceError
+from edge.sources.devices import jetson_frames, picamera_frames, usb_frames
+from edge.sources.network import Frames, stream_frames
+from edge.sources.video import Video
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`time_s` is on its feed's own clock, which never jumps."""
+
+    time_s: float
+    image_bgr: Image
+
+
+def live_opener(camera: CameraConfig) -> Callable[[], Frames] | None:
+    """How to open a camera's source, or `None` if that is a file."""
+    source = camera.source.get_secret_value().strip()
+    if re.match(r"(rtsps?|https?)://", source, re.IGNORECASE):
+        scheme, rest = source.split(":", 1)
+        return partial(stream_frames, f"{scheme.lower()}:{rest}", camera)
+    if board := re.fullmatch(r"(picamera|csi)2?(?::(\d+))?", source):
+        frames = picamera_frames if board[1] == "picamera" else jetson_frames
+        return partial(frames, int(board[2] or 0), camera)
+    if source.isdecimal() or source.startswith(("/dev/video", "/dev/v4l/")):
+        return partial(usb_frames, f"/dev/video{source}" if source.isdecimal() else source, camera)
+    # A mistyped address must not be echoed as a missing file's name.
+    if re.search(r":/|@", source) and not Path(source).exists():
+        raise ConfigError(
+            "a camera's source is not valid; allowed: rtsp://, rtsps://, http:// or https://,"
+            " /dev/videoN, picamera:N, csi:N, or a video file"
+        )
+    return None
+
+
+class FileFeed:
+    """Every frame, on the file's own timestamps. The recording is taken to end at its mtime."""
+
+    state, dropped = "playing", 0
+
+    def __init__(self, path: Path) -> None:
+        video = Video(path)
+        self._frames, self._time_s = video.frames(), 0.0
+        self._start_s = path.stat().st_mtime - (video.length or 0) / video.fps
+        with path.open("rb") as file:
+            self.fingerprint = hashlib.sha256(file.read(1 << 22)).hexdigest() + str(
+                path.stat().st_size
+            )
+        self.ended = False
+
+    def take(self) -> Frame | None:
+        try:
+            self._time_s, image = next(self._frames)
+        except StopIteration:
+            self.ended = True
+            return None
+        return Frame(self._time_s, image)
+
+    def now_s(self) -> float:
+        return self._time_s
+
+    def unix_time(self, time_s: float) -> float:
+        return self._start_s + time_s
+
+    def close(self) -> None:
+        self.ended = True
+
+
+class LiveFeed:
+    """Reads in its own thread, reopens what fails, and holds one frame, so that lag is bounded."""
+
+    fingerprint = None
+
+    def __init__(
+        self,
+        name: str,
+        opener: Callable[[], Frames],
+        camera: CameraConfig,
+        arrived: threading.Event,
+    ) -> None:
+        self._name, self._opener, self._arrived = name, opener, arrived
+        self._backoff = Backoff(camera.max_backoff_s)
+        self._newest: tuple[float, Callable[[], Image]] | None = None
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self.state, self.dropped = "opening", 0
+        self._thread = threading.Thread(target=self._keep_reading, name=name, daemon=True)
+        self._thread.start()
+
+    @property
+    def ended(self) -> bool:
+        return self._closed.is_set()
+
+    def take(self) -> Frame | None:
+        with self._lock:
+            newest, self._newest = self._newest, None
+        return Frame(newest[0], newest[1]()) if newest else None
+
+    def now_s(self) -> float:
+        return time.monotonic()
+
+    def unix_time(self, time_s: float) -> float:
+        """By the wall clock as it is now, which may have been corrected since the frame came."""
+        return time.time() - (time.monotonic() - time_s)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join(0.5)
+
+    def _keep_reading(self) -> None:
+        while not self.ended:
+            try:
+                self._read()
+                reason = "the stream ended"
+            except SourceError as error:
+                reason = str(error)
+            except Exception as error:  # A driver's surprise. Its text may hold the address.
+                reason = type(error).__name__
+            if not self.ended:
+                self._enter(f"away ({reason})", logging.WARNING)
+                self._closed.wait(self._backoff.next_s())
+
+    def _read(self) -> None:
+        with closing(self._opener()) as frames:
+            for count, convert in enumerate(frames):
+                if self.ended:
+                    return
+                if count:  # A source that dies after each first frame keeps backing off.
+                    self._backoff.reset()
+                self._enter("live", logging.INFO)
+                with self._lock:
+                    self.dropped += self._newest is not None
+                    self._newest = time.monotonic(), convert
+                self._arrived.set()
+
+    def _enter(self, state: str, level: int) -> None:
+        if state != self.state:
+            self.state = state
+            log.log(level, "camera %s: %s", self._name, state)
+
+
+Feed = FileFeed | LiveFeed
+
+
+def open_feed(name: str, camera: CameraConfig, arrived: threading.Event) -> Feed:
+    if opener := live_opener(camera):
+        return LiveFeed(name, opener, camera, arrived)
+    return FileFeed(Path(camera.source.get_secret_value()).expanduser())

@@ -1,0 +1,33 @@
+"""RTSP and HTTP streams, through PyAV."""
+
+from collections.abc import Callable, Generator
+from functools import partial
+
+import av
+
+from edge.arrays import Image
+from edge.config.service import CameraConfig
+from edge.errors import SourceError
+
+Frames = Generator[Callable[[], Image], None, None]
+"""A live source's frames. Each is converted to BGR when called, so a dropped one costs less."""
+
+
+def stream_frames(url: str, camera: CameraConfig) -> Frames:
+    options = {"rtsp_transport": "tcp"} if url.lower().startswith("rtsp") else {}
+    try:
+        with av.open(url, options=options, timeout=camera.timeout_s) as container:
+            if not container.streams.video:
+                raise SourceError("the stream has no video")
+            for packet in container.demux(video=0):
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    continue  # A lost packet spoils the picture only until the next key frame.
+                for frame in frames:
+                    yield partial(frame.to_ndarray, format="bgr24")
+    except av.ExitError:
+        raise SourceError(f"no picture for {camera.timeout_s:g} s") from None
+    except av.FFmpegError as error:
+        # The error's own text holds the address, password and all.
+        raise SourceError(str(error.strerror)) from None

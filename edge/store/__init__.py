@@ -1,0 +1,1 @@
+"""Passages, their images and their deliveries, on disk."""

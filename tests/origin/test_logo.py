@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import pytest
+
+from edge.config.origin import LogoConfig, UprightConfig
+from edge.origin.logo import Logo
+from edge.origin.subject import Subject
+from edge.origin.taught import load_taught
+from edge.origin.teaching import teach_template
+from edge.origin.template_bank import TemplateBank
+from tests.pictures import crop
+from tests.us_plates import SERIALS, us_plate
+
+
+@pytest.fixture(scope="module")
+def subject(reader):
+    return lambda image: Subject(reader.text.read(image), UprightConfig())
+
+
+@pytest.fixture(scope="module")
+def emblem(subject):
+    plates = [subject(us_plate(serial, logo=1)).upright for serial in SERIALS[:3]]
+    template = teach_template(plates, "US-FL", "emblem", ["serial"], [])
+    return lambda regions, **fields: template.model_copy(update={"regions": regions, **fields})
+
+
+def regions(templates, plate, home=None, **settings):
+    return [
+        evidence.region
+        for evidence in Logo(templates, [], LogoConfig(**settings), home).examine(plate)
+    ]
+
+
+@pytest.mark.parametrize("colour", [True, False])
+def test_a_logo_is_matched_on_its_own_design_only(subject, emblem, colour):
+    bank = [emblem({"US-FL": 0.9})]
+    assert regions(bank, subject(us_plate(SERIALS[3], logo=1)), colour=colour) == ["US-FL"]
+    for other in (us_plate(SERIALS[3], logo=2), us_plate(SERIALS[3]), crop("KT 4728", "D")):
+        assert regions(bank, subject(other), colour=colour) == []
+
+
+def test_the_evidence_points_at_the_logo(subject, emblem):
+    (evidence,) = Logo([emblem({"US-FL": 0.9})], [], LogoConfig(), None).examine(
+        subject(us_plate(SERIALS[3], logo=1))
+    )
+    x, y, width, height = evidence.box
+    assert (x + width / 2, y + height / 2) == pytest.approx((95, 50), abs=5)
+
+
+def test_a_shared_logo_names_all_its_states_and_yields_to_a_unique_one(subject, emblem):
+    plate, shared = subject(us_plate(SERIALS[3], logo=1)), emblem({"US-VA": 0.4, "US-NC": 0.4})
+    assert regions([shared], plate) == ["US-VA", "US-NC"]
+    assert regions([shared, emblem({"US-TX": 0.9})], plate) == ["US-TX"]
+
+
+def test_only_a_sure_match_nearby_ends_the_search(subject, emblem, monkeypatch):
+    plate, searches, peaks = subject(us_plate(SERIALS[3], logo=1)), [], TemplateBank.peaks
+    monkeypatch.setattr(TemplateBank, "peaks", lambda *args: searches.append(1) or peaks(*args))
+    visitor = emblem({"US-WA": 0.9})
+    assert regions([emblem({"US-GA": 0.9}, sure=1.1), visitor], plate, "US-FL") == ["US-WA"]
+    assert len(searches) == 2
+    assert regions([emblem({"US-GA": 0.9}), visitor], plate, "US-FL") == ["US-GA"]
+    assert len(searches) == 3
+
+
+def test_a_version_1_lesson_still_matches(subject):
+    lesson = load_taught(Path(__file__).with_name("taught-version-1"))
+    assert lesson.names == {"CA-ON": "Ontario"}
+    assert regions(lesson.templates, subject(us_plate(SERIALS[3], logo=1))) == ["CA-ON"]

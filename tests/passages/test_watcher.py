@@ -1,0 +1,190 @@
+"""Drawn scenes, through the real models, on a clock that the test sets."""
+
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+
+import edge
+from benchmarks.rig.camera import traffic
+from edge.config.service import MotionConfig
+from edge.passages.describer import Describer, agreed_origin
+from edge.passages.motion import MotionGate
+from edge.passages.watcher import Watcher
+from edge.sources.feeds import Frame
+from export.synth.scene import add_car, road
+from tests.pictures import plate, scene
+
+EMPTY = road()
+
+
+def watch(frames, fps=10, camera=None, **settings):
+    config = edge.load_config(
+        overrides={"cameras.gate": {"source": "x", **(camera or {})}, **settings}
+    )
+    seen = SimpleNamespace(triggers=[], records=[], images=[])
+    seen.trigger = seen.triggers.append
+    seen.record = lambda passage, jpeg: (seen.records.append(passage), seen.images.append(jpeg))
+    feed = SimpleNamespace(fingerprint=None, unix_time=float)
+    seen.watcher = Watcher("gate", config.cameras["gate"], feed, Describer(config), seen)
+    for number, frame in enumerate(frames):
+        seen.watcher.see(Frame(number / fps, frame))
+    seen.watcher.expire()
+    seen.texts = [record.text for record in seen.records]
+    return seen
+
+
+def test_one_arrival_is_one_trigger_and_one_record():
+    seen = watch(traffic(["B MW 555"]))
+    (trigger,), (record,) = seen.triggers, seen.records
+    assert (record.display, record.origin.region, record.direction) == (
+        "B MW 555",
+        "DE",
+        "approaching",
+    )
+    assert (record.first_seen, record.last_seen) == (
+        "1970-01-01T00:00:00.000Z",
+        "1970-01-01T00:00:00.700Z",
+    )
+    assert trigger.id == record.id
+    assert trigger.reads < record.reads == 8
+    crop = cv2.imdecode(np.frombuffer(seen.images[0], np.uint8), cv2.IMREAD_COLOR)
+    assert 230 < crop.shape[1] < 400
+
+
+def test_an_hour_parked_with_people_walking_past_is_one_passage():
+    parked, hidden = scene("KT 4728", "PL")[0], scene("KT 4728", "PL")[0]
+    cv2.rectangle(hidden, (500, 150), (780, 700), (40, 60, 50), cv2.FILLED)
+    frames = [hidden if n % 60 >= 57 else parked for n in range(721)]
+    seen = watch(frames, fps=0.2, **{"motion.max_skip_s": 120, "tracking.lost_s": 6})
+    assert (seen.texts, len(seen.triggers)) == (["KT4728"], 1)
+    assert seen.records[0].last_seen == "1970-01-01T01:00:00.000Z"
+    assert seen.watcher.skipped > 600
+
+
+def test_two_visits_are_two_passages():
+    seen = watch(traffic(["KT 4728"] * 2, gap=40))
+    assert seen.texts == [trigger.text for trigger in seen.triggers] == ["KT4728"] * 2
+    assert seen.records[0].id != seen.records[1].id
+
+
+def test_a_fleet_in_a_queue_is_not_merged():
+    assert watch(traffic(["KT 4728", "KT 4723"], gap=8)).texts == ["KT4728", "KT4723"]
+
+
+def test_a_misread_frame_is_outvoted():
+    frames = [
+        scene("KT 4723" if n in (0, 5) else "KT 4728", "PL", 200, (500 + 9 * n, 460))[0]
+        for n in range(12)
+    ]
+    seen = watch(frames)
+    assert seen.texts == ["KT4728"]
+    assert {trigger.text for trigger in seen.triggers} <= {"KT4728"}
+
+
+def test_cut_off_frames_do_not_win():
+    xs = [*range(1050, 1150, 30), *range(1218, 1238)]
+    seen = watch(scene("KT 4728", "PL", 240, (x, 460))[0] for x in xs)
+    assert seen.texts == ["KT4728"]
+    assert watch(scene("KT 4728", "PL", 240, (x, 460))[0] for x in xs[4:]).texts == []
+
+
+def test_a_clock_a_badge_and_a_fence_are_no_passage():
+    frames = []
+    for second in range(10, 30):
+        frame = road()
+        add_car(frame, plate("KT 4728"), (640, 900), 260)
+        for x in range(40, 330, 14):
+            cv2.line(frame, (x, 270), (x, 320), (235, 235, 235), 5)
+        cv2.putText(frame, f"2030-05-17 08:41:{second}", (30, 50), 0, 1.1, (255, 255, 255), 2)
+        cv2.putText(frame, "CAM 01", (1080, 50), 0, 1.1, (255, 255, 255), 2)
+        cv2.putText(frame, "320d xDrive", (800, 705), 0, 0.7, (210, 210, 210), 2)
+        frames.append(frame)
+    assert watch(frames, fps=1).texts == []
+
+
+def test_two_rows_need_no_special_mode():
+    assert [record.display for record in watch(traffic(["KT|4728"])).records] == ["KT 4728"]
+
+
+def test_zones_rotation_and_direction():
+    frames = []
+    for step in range(6):
+        frame = road()
+        add_car(frame, plate("KT 4728", "PL"), (250 + 25 * step, 500), 150)
+        add_car(frame, plate("AX-395-HE", "F"), (950, 500), 150)
+        frames.append(cv2.rotate(frame, cv2.ROTATE_90_COUNTERCLOCKWISE))
+    camera = {"rotation": 90, "zones": {"entry": [[0, 0], [0.5, 0], [0.5, 1], [0, 1]]}}
+    (record,) = watch(frames, camera=camera).records
+    assert (record.text, record.zone, record.direction) == ("KT4728", "entry", "right")
+
+
+@pytest.mark.parametrize(("code", "lists"), [("PL", ["staff"]), ("D", []), ("", [])])
+def test_a_region_limit_holds_in_triggers_too(tmp_path, code, lists):
+    (tmp_path / "staff.csv").write_text("plate,region\nKT4728,PL\n")
+    seen = watch(
+        traffic(["KT 4728"], code, frames=25), **{"lists.staff.file": tmp_path / "staff.csv"}
+    )
+    assert [[found.name for found in p.lists] for p in seen.triggers + seen.records] == [lists] * 2
+
+
+@pytest.mark.parametrize("setting", [{"store.images": False}, {"store.pseudonym_key": "k" * 16}])
+def test_no_image_is_made_when_none_may_be_kept(setting):
+    assert watch(traffic(["KT 4728"]), **setting).images == [None]
+
+
+def test_pseudonyms_hide_the_plate_but_keep_its_lists(tmp_path):
+    (tmp_path / "staff.csv").write_text("plate,label\nKT4728,van KT4728\n")
+    runs = [
+        watch(
+            traffic(["KT 4728"]),
+            **{"store.pseudonym_key": key * 16, "lists.staff.file": tmp_path / "staff.csv"},
+        )
+        for key in "aab"
+    ]
+    assert runs[0].texts == runs[1].texts != runs[2].texts
+    for passage in runs[0].records + runs[0].triggers:
+        assert "KT" not in passage.to_json()
+        assert passage.lists[0].name == "staff"
+
+
+def test_a_still_scene_is_skipped_despite_noise():
+    gate, rng = MotionGate(), np.random.default_rng(0)
+    noisy = [cv2.add(EMPTY, rng.integers(0, 16, EMPTY.shape, np.uint8)) for _ in range(5)]
+    times_s = [0, 0.5, 1, 1.5, 2]
+    assert [gate.passes(f, t, MotionConfig()) for f, t in zip(noisy, times_s, strict=True)] == [
+        1,
+        0,
+        0,
+        0,
+        1,
+    ]
+
+
+def test_a_distant_creeping_car_is_noticed():
+    gate, passed = MotionGate(), []
+    far = scene("KT 4728", "PL", 30, (640, 300))[0]
+    for step in range(30):
+        frame = cv2.warpAffine(
+            far, np.array([[1, 0, step / 10], [0, 1, 0]]), (1280, 720), borderMode=1
+        )
+        passed.append(gate.passes(frame, step / 30, MotionConfig()))
+    assert 2 <= sum(passed) < 15
+
+
+@pytest.mark.parametrize(
+    ("regions", "agreed"),
+    [
+        ([], None),
+        ([None, "DE"], "DE"),
+        (["DE", "DK"], None),
+        (["DE", "DK", "DE"], "DE"),
+        (["US", "US", "US-CA"], "US-CA"),
+    ],
+)
+def test_crops_must_agree_on_the_origin(regions, agreed):
+    origin = agreed_origin(
+        [region and edge.Origin(region, "", 0.95, ()) for region in regions], 0.5
+    )
+    assert (origin and origin.region) == agreed

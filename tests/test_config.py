@@ -1,0 +1,131 @@
+import pytest
+import yaml
+
+from edge import Config, ConfigError, load_config
+from edge.config.example import example_yaml
+from tests.commands import ROOT
+
+
+def test_the_example_lists_every_default():
+    example = ROOT / "configs" / "default.yaml"
+    assert example.read_text() == example_yaml()
+    assert yaml.safe_load(example.read_text()) == Config().model_dump(mode="json")
+    assert load_config(example) == Config()
+
+
+def test_overrides_go_over_the_file(tmp_path):
+    file = tmp_path / "site.yaml"
+    file.write_text("runtime: {threads: 3, backend: tflite}")
+    runtime = load_config(file, {"runtime.threads": 2}).runtime
+    assert (runtime.threads, runtime.backend) == (2, "tflite")
+
+
+@pytest.mark.parametrize(
+    "content", ["", "# nothing\n", "runtime:\n  # threads: 2\norigin:\n  country_code:\n"]
+)
+def test_commented_out_settings_are_the_defaults(tmp_path, content):
+    (tmp_path / "site.yaml").write_text(content)
+    assert load_config(tmp_path / "site.yaml") == Config()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_by_notepad(tmp_path, encoding):
+    (tmp_path / "site.yaml").write_bytes("# Süd\r\nruntime:\r\n  threads: 3\r\n".encode(encoding))
+    assert load_config(tmp_path / "site.yaml").runtime.threads == 3
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("runtime.thread", 2, "runtime.thread: unknown key; allowed: backend, threads"),
+        ("runtim.threads", 2, "runtim: unknown key; allowed: runtime, locator"),
+        (
+            "runtime.backend",
+            "cuda",
+            "runtime.backend: 'cuda' is not valid; allowed: 'onnx' or 'tflite'",
+        ),
+        ("runtime.threads", 0, "allowed: a whole number, at least 1 and at most 64"),
+        ("runtime.threads", True, "runtime.threads: True is not valid"),
+        ("locator.min_score", float("nan"), "allowed: a number, above 0 and below 1"),
+        (
+            "origin.methods",
+            ["guess"],
+            "origin.methods: 'guess' is not valid; allowed: 'country_code'",
+        ),
+        ("origin.methods", "country_code", "list"),
+        ("origin.country_code.second_look", "maybe", "allowed: true or false"),
+        ("origin.home_region", "Texas", "allowed: US-AK, US-AL"),
+        ("cameras.gate.fps", 5, "cameras.gate.source: is required"),
+        ("cameras.a/b.source", "x", "cameras.a/b: not a valid name"),
+        (
+            "cameras.a",
+            {"source": "x", "rotation": 45},
+            "cameras.a.rotation: 45 is not valid; allowed: 0, 90",
+        ),
+        ("cameras.a", {"source": "x", "zones": {"z": [[0, 0], [640, 0], [0, 480]]}}, "from 0 to 1"),
+        ("cameras", ["gate"], "cameras: expected names"),
+        (
+            "store.retention_days",
+            0,
+            "store.retention_days: 0 is not valid; allowed: a number, above 0",
+        ),
+        ("runtime", 3, "runtime: expected a section"),
+    ],
+)
+def test_a_bad_setting_is_named(key, value, message):
+    with pytest.raises(ConfigError) as error:
+        load_config(overrides={key: value})
+    assert message in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"runtime:\n\tthreads: 2", "line 2"),
+        (b"runtime: {threads: 2}\nruntime: {backend: tflite}", "line 2: 'runtime' is set twice"),
+        (b"- runtime", "expected sections"),
+        (b"# S\xfcd", "not UTF-8"),
+        (b"1: 2", "allowed"),
+    ],
+)
+def test_a_bad_file_is_explained(tmp_path, content, message):
+    (tmp_path / "site.yaml").write_bytes(content)
+    with pytest.raises(ConfigError, match=message):
+        load_config(tmp_path / "site.yaml")
+
+
+def test_the_roadside_example_keeps_30_days():
+    assert load_config(ROOT / "configs" / "roadside.yaml").store.retention_days == 30
+    assert Config().store.retention_days is None
+
+
+def test_values_stay_as_typed_and_paths_start_at_the_file(tmp_path):
+    (tmp_path / "site.yaml").write_text(
+        "site: NO\nlists: {staff: {file: a.csv}}\n"
+        "outputs: {mqtt: {url: 'mqtt://h', password: 0123}}"
+    )
+    config = load_config(tmp_path / "site.yaml")
+    assert (config.site, config.outputs.mqtt.password.get_secret_value()) == ("NO", "0123")
+    assert config.lists["staff"].file == tmp_path / "a.csv"
+    assert "0123" not in repr(config.outputs) + config.outputs.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "outputs: {mqtt: {url: 'mqtt://me:hunter2@h'}}",
+        "outputs: {mqtt: 'mqtt://me:hunter2@h'}",
+        "outputs: {mqtt: {url: 'mqtt://h', password:hunter2}}",
+        "outputs: {mqtt: {url: 'mqtt://h', password: *hunter2}}",
+        "outputs: {mqtt: {url: 'mqtt://h', password: !hunter2 }}",
+        "outputs: {webhooks: {a: {url: 'htp://h/hunter2', secret: hunter2}}}",
+        "outputs: {webhooks: ['http://h/hunter2']}",
+        "cameras: {a: 'rtsp://me:hunter2@h'}",
+        "store: {pseudonym_key: hunter2}",
+    ],
+)
+def test_no_message_shows_a_secret(tmp_path, content):
+    (tmp_path / "site.yaml").write_text(content)
+    with pytest.raises(ConfigError) as error:
+        load_config(tmp_path / "site.yaml")
+    assert "hunter2" not in str(error.value)

@@ -1,0 +1,125 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+
+import edge
+from edge.evaluation.scoring import xyxy
+from edge.sources.images import read_image
+from edge.vision.centernet import overlaps
+from export.synth.scene import add_car, road
+from tests.commands import python
+from tests.pictures import CAR, EMPTY_ROAD, crop, plate, scene
+
+
+@pytest.mark.parametrize("backend", ["onnx", "tflite"])
+def test_the_bundled_picture(backend):
+    reader = edge.PlateReader(edge.load_config(overrides={"runtime.backend": backend}))
+    (found,) = reader.read(read_image(CAR))
+    assert (found.text, found.display) == ("BMW555", "B MW 555")
+    assert (found.origin.region, found.origin.name) == ("DE", "Germany")
+    assert (found.origin.evidence[0].method, found.origin.evidence[0].detail) == (
+        "country_code",
+        "D",
+    )
+    assert reader.read(read_image(EMPTY_ROAD)) == []
+
+
+@pytest.mark.parametrize("width_px", [70, 120, 250, 330, 420, 700, 1200])
+def test_plates_of_any_size(reader, width_px):
+    frame, box = scene("KT 4728", "PL", width_px)
+    (found,) = reader.read(frame)
+    assert found.text == "KT4728"
+    assert overlaps(box[None], xyxy([found.box])).item() > 0.5
+
+
+def test_a_plate_30_px_wide_is_located(reader):
+    frame, box = scene("KT 4728", "PL", 30)
+    best = reader.locator.locate(frame)[0]
+    assert overlaps(box[None], best.box_xyxy[None]).item() > 0.3
+
+
+def test_a_plate_that_fills_the_frame(reader):
+    assert [found.text for found in reader.read(crop("KT 4728", "PL"))] == ["KT4728"]
+
+
+@pytest.mark.parametrize("tilt", [-30, -15, 15, 30])
+@pytest.mark.parametrize("serial", ["KT 4728", "KT|4728"])
+def test_tilted_plates(reader, serial, tilt):
+    frame, _ = scene(serial, "PL", 240)
+    turned = cv2.warpAffine(frame, cv2.getRotationMatrix2D((640, 460), tilt, 1), (1280, 720))
+    assert [(found.text, found.origin.region) for found in reader.read(turned)] == [
+        ("KT4728", "PL")
+    ]
+
+
+def test_two_cars(reader):
+    frame = road()
+    add_car(frame, plate("KT 4728", "PL"), (330, 500), 150)
+    add_car(frame, plate("AX-395-HE", "F"), (950, 500), 150)
+    assert sorted(found.text for found in reader.read(frame)) == ["AX395HE", "KT4728"]
+
+
+def test_no_code_gives_no_origin(reader):
+    found = reader.read_crop(crop("KT 4728"))
+    assert (found.text, found.origin) == ("KT4728", None)
+
+
+def test_origins_can_be_turned_off():
+    reader = edge.PlateReader(edge.load_config(overrides={"origin.methods": []}))
+    assert reader.read_crop(crop("KT 4728", "PL")).origin is None
+
+
+def test_the_method_as_published():
+    published = {"characters.split": "height", "origin.country_code.second_look": False}
+    found = edge.PlateReader(edge.load_config(overrides=published)).read_crop(crop("KT 4728", "D"))
+    assert (found.text, found.origin.region) == ("KT4728", "DE")
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (5000, 2), (64, 160), (40, 40000)])
+def test_noise_of_any_shape_holds_no_plate(reader, shape):
+    noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    assert reader.read(noise) == []
+    assert reader.read_crop(noise) is None
+    assert reader.read_crop(noise * 0) is None
+
+
+@pytest.mark.parametrize(
+    ("wrong", "actual"),
+    [
+        (np.zeros((9, 8), np.uint8), "(9, 8)"),
+        (np.zeros((9, 8, 4), np.uint8), "(9, 8, 4)"),
+        (np.zeros((0, 8, 3), np.uint8), "(0, 8, 3)"),
+        (np.zeros((9, 8, 3), np.float32), "float32"),
+        (None, "NoneType"),
+    ],
+)
+def test_a_wrong_array_is_described(reader, wrong, actual):
+    for read in (reader.read, reader.read_crop):
+        with pytest.raises(ValueError, match=r"\(height, width, 3\)") as error:
+            read(wrong)
+        assert actual in str(error.value)
+
+
+def test_a_read_only_view_is_accepted(reader):
+    view = read_image(CAR)[::-1, :, ::-1].copy()[::-1, :, ::-1]
+    view.flags.writeable = False
+    assert reader.read(view)[0].text == "BMW555"
+
+
+@pytest.mark.parametrize("backend", ["onnx", "tflite"])
+def test_threads_can_share_a_reader(backend):
+    reader = edge.PlateReader(edge.load_config(overrides={"runtime.backend": backend}))
+    frames = [scene(f"KT {n}728", "PL")[0] for n in range(2, 6)] * 6
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(reader.read, frames)) == list(map(reader.read, frames))
+
+
+def test_the_device_loads_no_training_code_and_no_telemetry():
+    script = (
+        "import edge.cli.main, os, sys; edge.PlateReader();"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'],"
+        " *{'torch', 'sklearn', 'export'} & set(sys.modules))"
+    )
+    assert python("-c", script, env={"ORT_DISABLE_TELEMETRY": "0"}).stdout == "1\n"
