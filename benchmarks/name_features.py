@@ -19,15 +19,15 @@ _VARIANTS = (
     (Description(strips="located", features="gradients"), False),
     (Description(strips="fixed", features="pixels"), False),
     (Description(strips="fixed", features="gradients"), False),
-    (Description(strips="fixed", features="gradients"), True),
     (Description(strips="fixed", features="gradients_and_tints"), True),
+    (Description(strips="both", features="gradients_and_tints"), True),
 )
 
 
 def main(
     upright: Annotated[Path, typer.Argument(exists=True, help="Output of export.upright_plates.")],
     share: Annotated[float, typer.Option(help="Share of the fitting samples to use.")] = 0.25,
-    components: int = 160,
+    components: int = 192,
     seed: int = 0,
 ) -> None:
     """How often the top class is the right state. Needs the export extra."""

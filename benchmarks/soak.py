@@ -25,7 +25,7 @@ def memory_mb(pid: int, field: str) -> float:
 
 
 def main(minutes: int = 30) -> None:
-    """A car comes every two seconds."""
+    """A car comes every two seconds. numba's cache starts empty, which costs the most memory."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         clip = encode(
@@ -38,7 +38,9 @@ def main(minutes: int = 30) -> None:
         )
         outputs = {"mqtt": broker.settings, "webhooks": {"office": hook.settings}}
         config = write_config(folder, cameras={"gate": {"source": camera.url}}, outputs=outputs)
-        service = stack.enter_context(closing(RunningService(config)))
+        service = stack.enter_context(
+            closing(RunningService(config, {"NUMBA_CACHE_DIR": str(folder)}))
+        )
         wait_for(lambda: service.passages)
         rss_mb = []
         for _ in trange(minutes * 60 // _SAMPLE_S, desc="soaking", mininterval=60):

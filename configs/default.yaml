@@ -25,7 +25,7 @@ locator:
 # Detecting characters, and telling the serial from the small print.
 characters:
   # Weaker detections are dropped.
-  min_score: 0.45
+  min_score: 0.5
   # Two boxes that share more of the smaller one are one character.
   max_overlap: 0.45
   # Pick the serial by the model's own map, or by clustering heights.
@@ -73,6 +73,8 @@ origin:
     second_look: true
     # Faintest sign of small letters that earns a second look.
     look_min_score: 0.5
+    # Lower letters are a guess, and give no country.
+    min_letter_px: 4.5
     # What divides the letters' positions before they are grouped.
     linkage_scale: median_height  # median_height | own_size
     # Letters that are nearer than this join one group.
@@ -140,6 +142,8 @@ cameras: {}
 #     exposure_us: null
 #     # Analogue gain of a CSI camera. Default: automatic.
 #     gain: null
+#     # Turn off for a self-signed camera.
+#     verify_tls: true
 #     # Reopen after this much silence.
 #     timeout_s: 8
 #     # Longest wait to reopen.
@@ -168,6 +172,8 @@ tracking:
   min_likeness: 0.6
   # Vote of a read that the frame's edge may have cut.
   edge_weight: 0.02
+  # Reads of narrower characters count only if sure.
+  min_character_px: 4.5
   # Fewer count only if they are sure.
   min_reads: 3
   # A less sure vote is dropped.

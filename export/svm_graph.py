@@ -31,6 +31,7 @@ class SvmGraph(nn.Module):
     """Features in; class x other class out, as `edge.origin.state_name.duels_from` reads it."""
 
     coefficients: Tensor
+    sizes: Tensor
     owners: Tensor
     intercepts: Tensor
 
@@ -48,6 +49,9 @@ class SvmGraph(nn.Module):
         ]
         slots = np.array(blocks)
         vectors = svc.support_vectors_[slots.ravel()]
+        # Classes are weighted, so each block is scaled to use all of int8's range.
+        coefficients = own[slots] * (slots >= 0)[..., None]
+        sizes = np.abs(coefficients).max(axis=(1, 2))[:, None]
         intercepts = np.zeros((count, count))
         intercepts[np.triu_indices(count, 1)] = flip * svc.intercept_
 
@@ -56,7 +60,8 @@ class SvmGraph(nn.Module):
         # Between points of unit length, the RBF kernel is exp(2 gamma (x . v - 1)).
         self.compare = _linear(2 * svc.gamma * vectors, np.full(len(vectors), -2 * svc.gamma))
         for name, values in {
-            "coefficients": own[slots] * (slots >= 0)[..., None],
+            "coefficients": coefficients / sizes[..., None],
+            "sizes": sizes,
             "owners": owner[slots[:, :1]] == np.arange(count),
             "intercepts": intercepts[~np.eye(count, dtype=bool)].reshape(count, -1),
         }.items():
@@ -69,7 +74,7 @@ class SvmGraph(nn.Module):
         # usual value keeps their rounding errors from adding up.
         kernel = torch.exp(self.compare(point)) - self._usual_kernel
         per_block = torch.bmm(kernel.reshape(-1, 1, _BLOCK), self.coefficients).squeeze(1)
-        return (per_block.T @ self.owners).T + self.intercepts
+        return ((per_block * self.sizes).T @ self.owners).T + self.intercepts
 
 
 def svm_to_onnx(graph: SvmGraph) -> bytes:
@@ -80,9 +85,13 @@ def svm_to_onnx(graph: SvmGraph) -> bytes:
         torch.onnx.export(graph, (example,), plain, dynamo=False, opset_version=17)
         # Seven-bit weights, for the reason given in `export.quantize`.
         # Its batched product cannot take a scale per channel, so that one gets a second pass.
-        batched = next(n.name for n in onnx.load(plain).graph.node if "coefficients" in n.input)
+        # The last product only adds up blocks, and stays in float.
+        nodes = onnx.load(plain).graph.node
+        batched, adding = (
+            next(n.name for n in nodes if w in n.input) for w in ("coefficients", "owners")
+        )
         for source, options in (
-            (plain, {"per_channel": True, "nodes_to_exclude": [batched]}),
+            (plain, {"per_channel": True, "nodes_to_exclude": [batched, adding]}),
             (small, {"nodes_to_quantize": [batched]}),
         ):
             quantization.quantize_dynamic(source, small, reduce_range=True, **options)

@@ -138,7 +138,7 @@ def main(
     out: Annotated[Path, typer.Argument(help="Output folder. A finished one is left alone.")],
     data: DataFolder,
     fonts: Annotated[list[Path] | None, typer.Option(exists=True, help="Font folder.")] = None,
-    generated: Annotated[int, typer.Option(help="Generated plates of no state.")] = 2400,
+    generated: Annotated[int, typer.Option(help="Generated plates of no state.")] = 3600,
     seed: int = 0,
     config: ConfigFile = None,
     overrides: Overrides = None,

@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -48,6 +49,16 @@ def opened():
     """Closes whatever it is given when the test ends."""
     with ExitStack() as stack:
         yield lambda thing: stack.enter_context(closing(thing))
+
+
+@pytest.fixture
+def self_signed(tmp_path):
+    need_program("openssl")
+    key, certificate = tmp_path / "key.pem", tmp_path / "cert.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    return key, certificate
 
 
 @pytest.fixture

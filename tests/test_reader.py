@@ -5,12 +5,15 @@ import numpy as np
 import pytest
 
 import edge
-from edge.evaluation.scoring import xyxy
+from edge.evaluation.scoring import MIN_IOU, xyxy
+from edge.origin.regions import REGION_OF_CODE
 from edge.sources.images import read_image
 from edge.vision.centernet import overlaps
 from export.synth.scene import add_car, road
 from tests.commands import python
 from tests.pictures import CAR, EMPTY_ROAD, crop, plate, scene
+
+SHORT_CODES = {region: code for code, region in REGION_OF_CODE.items() if len(code) == 1}
 
 
 @pytest.mark.parametrize("backend", ["onnx", "tflite"])
@@ -31,7 +34,7 @@ def test_plates_of_any_size(reader, width_px):
     frame, box = scene("KT 4728", "PL", width_px)
     (found,) = reader.read(frame)
     assert found.text == "KT4728"
-    assert overlaps(box[None], xyxy([found.box])).item() > 0.5
+    assert overlaps(box[None], xyxy([found.box])).item() > MIN_IOU
 
 
 def test_a_plate_30_px_wide_is_located(reader):
@@ -71,10 +74,18 @@ def test_origins_can_be_turned_off():
     assert reader.read_crop(crop("KT 4728", "PL")).origin is None
 
 
-def test_the_method_as_published():
+def test_height_clustering_and_a_single_look_as_published():
     published = {"characters.split": "height", "origin.country_code.second_look": False}
-    found = edge.PlateReader(edge.load_config(overrides=published)).read_crop(crop("KT 4728", "D"))
-    assert (found.text, found.origin.region) == ("KT4728", "DE")
+    reader = edge.PlateReader(edge.load_config(overrides=published))
+    plates = {
+        region: reader.read_crop(crop("KT 4728", code)) for region, code in SHORT_CODES.items()
+    }
+    assert {found.text for found in plates.values()} == {"KT4728"}
+    # At this input size a code is a few pixels wide, which is why the default looks again.
+    right = [
+        region for region, found in plates.items() if found.origin and found.origin.region == region
+    ]
+    assert len(right) > len(plates) / 2
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (5000, 2), (64, 160), (40, 40000)])

@@ -27,6 +27,9 @@ class CountryCodeConfig(Section):
         lt=1,
         description="Faintest sign of small letters that earns a second look.",
     )
+    min_letter_px: Number = Field(
+        default=4.5, ge=0, le=1000, description="Lower letters are a guess, and give no country."
+    )
     linkage_scale: Literal["median_height", "own_size"] = Field(
         default="median_height",
         description="What divides the letters' positions before they are grouped.",

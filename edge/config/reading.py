@@ -46,9 +46,7 @@ class LocatorConfig(Section):
 class CharactersConfig(Section):
     """Detecting characters, and telling the serial from the small print."""
 
-    min_score: Number = Field(
-        default=0.45, gt=0, lt=1, description="Weaker detections are dropped."
-    )
+    min_score: Number = Field(default=0.5, gt=0, lt=1, description="Weaker detections are dropped.")
     max_overlap: Number = Field(
         default=0.45,
         gt=0,

@@ -12,9 +12,7 @@ from edge.config.base import Count, Number, Section
 
 def _name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
-        raise ValueError(
-            "a name of up to 64 ASCII letters, digits, - and _ that starts with neither"
-        )
+        raise ValueError("up to 64 ASCII letters, digits, - and _, starting with a letter or digit")
     return name
 
 
@@ -81,6 +79,7 @@ class CameraConfig(Section):
     gain: Number | None = Field(
         default=None, ge=1, le=64, description="Analogue gain of a CSI camera. Default: automatic."
     )
+    verify_tls: bool = Field(default=True, description="Turn off for a self-signed camera.")
     timeout_s: Number = Field(
         default=8, gt=0, le=120, description="Reopen after this much silence."
     )
@@ -127,6 +126,9 @@ class TrackingConfig(Section):
     )
     edge_weight: Number = Field(
         default=0.02, gt=0, le=1, description="Vote of a read that the frame's edge may have cut."
+    )
+    min_character_px: Number = Field(
+        default=4.5, ge=0, le=100, description="Reads of narrower characters count only if sure."
     )
     min_reads: Count = Field(
         default=3, ge=1, le=1000, description="Fewer count only if they are sure."

@@ -32,6 +32,7 @@ class OnnxFunction:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        options.enable_cpu_mem_arena = False  # It would keep each model's largest buffers for good.
         # Spinning workers would take the cores from the next stage, and heat the board.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

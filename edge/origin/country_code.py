@@ -62,7 +62,9 @@ class CodeMatcher:
 
     def match(self, small: Glyphs) -> Evidence | None:
         """The nearest code to any group, the surer group winning a tie; `None` if all are poor."""
-        matches = [self._match_group(group) for group in letter_groups(small, self._config)]
+        groups = letter_groups(small, self._config)
+        legible = [g for g in groups if g.sizes_wh[:, 1].mean() >= self._config.min_letter_px]
+        matches = [self._match_group(group) for group in legible]
         good = [match for match in matches if match[2].score >= self._config.min_confidence]
         return min(good, key=lambda match: match[:2])[2] if good else None
 

@@ -11,7 +11,7 @@ from edge.vision.slant import densest_run, vertical_edges
 from edge.vision.upright import CANVAS_WH, SERIAL_BOTTOM, SERIAL_TOP
 
 BoxXYXY = tuple[int, int, int, int]
-Placement = Literal["fixed", "located"]
+Placement = Literal["fixed", "located", "both"]
 Features = Literal["pixels", "gradients", "gradients_and_tints"]
 
 FIXED_STRIPS: tuple[BoxXYXY, BoxXYXY] = (
@@ -27,24 +27,38 @@ _ORIENTATIONS, _CELLS_WH, _TINTS_WH = 8, (28, 6), (14, 4)
 class Description(BaseModel, frozen=True):
     """How strips become numbers. The paper's way is `located` and `pixels`."""
 
-    strips: Placement = "fixed"
+    strips: Placement = "both"
     features: Features = "gradients_and_tints"
 
     def describe(self, canvas_bgr: Image) -> tuple[Floats, list[BoxXYXY]]:
-        """A row of features for the upper strip and one for the lower, and where the strips are."""
-        boxes = list(FIXED_STRIPS)
-        if self.strips == "located":
-            boxes = [locate_name(canvas_bgr, box) or box for box in boxes]
-        rows = []
-        for left, top, right, bottom in boxes:
-            strip = canvas_bgr[top:bottom, left:right]
+        """A row of features for the upper strip and one for the lower, and where the names are."""
+        rows, boxes = [], []
+        for strip in FIXED_STRIPS:
+            name = strip if self.strips == "fixed" else locate_name(canvas_bgr, strip) or strip
+            main = _cut(canvas_bgr, name if self.strips == "located" else strip)
             parts = [
-                equalized_pixels(strip) if self.features == "pixels" else gradient_histograms(strip)
+                equalized_pixels(main) if self.features == "pixels" else gradient_histograms(main)
             ]
             if self.features == "gradients_and_tints":
-                parts.append(tints(strip, canvas_bgr[SERIAL_TOP:SERIAL_BOTTOM]))
+                parts.append(tints(main, canvas_bgr[SERIAL_TOP:SERIAL_BOTTOM]))
+            if self.strips == "both":
+                # The whole strip tells common designs apart. The name alone, coarsely, also fits
+                # rare ones, on which it has another place or size.
+                cells = gradient_histograms(_cut(canvas_bgr, name, border=2))
+                across, down = _CELLS_WH
+                parts.append(
+                    cells.reshape(down // 2, 2, across // 2, 2, -1).sum(axis=(1, 3)).ravel() / 2
+                )
             rows.append(np.concatenate(parts, dtype=np.float32))
+            boxes.append(name)
         return np.stack(rows), boxes
+
+
+def _cut(canvas_bgr: Image, box: BoxXYXY, border: int = 0) -> Image:
+    left, top, right, bottom = box
+    return canvas_bgr[
+        max(top - border, 0) : bottom + border, max(left - border, 0) : right + border
+    ]
 
 
 def locate_name(canvas_bgr: Image, strip: BoxXYXY) -> BoxXYXY | None:

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from edge.arrays import Floats
 from edge.inference.backends import Function
-from edge.origin.name_strips import Description
-from edge.origin.regions import STATE_CENTRES, is_us
+from edge.origin.name_strips import FIXED_STRIPS, Description
+from edge.origin.regions import STATE_CENTRES, US_TERRITORIES, is_us
 from edge.origin.subject import Subject
 from edge.plate import Evidence
 
@@ -55,31 +55,41 @@ def duels_from(sums: Floats) -> Floats:
     return np.asarray(halves - halves.T)
 
 
+def _word_area(box_xyxy: Floats) -> int:
+    return 0 if tuple(box_xyxy) in FIXED_STRIPS else int((box_xyxy[2:] - box_xyxy[:2]).prod())
+
+
 class StateName:
     def __init__(self, svm: Function, spec: SvmSpec, strips: Strips = "both") -> None:
         self._svm, self._spec, self._strips = svm, spec, strips
         self._centre = np.array(spec.centre, np.float32)
 
     def examine(self, subject: Subject) -> list[Evidence]:
-        """The likeliest states, and `US` for the chance that is left among the other states."""
+        """The likeliest states, and plain `US` for the territories."""
         if not subject.could_be_us:
             return []
         features, boxes = self._spec.description.describe(subject.upright.canvas_bgr)
-        sums = self._svm(svm_input(features, self._centre, self._strips)[None])
-        chances = class_chances(class_margins(duels_from(sums)), self._spec.sharpness)
-        if not is_us(self._spec.classes[chances.argmax()]):
+        chances = self._chances(features, self._strips)
+        # One strip alone says too little about whether a plate is foreign.
+        overall = chances if self._strips == "both" else self._chances(features, "both")
+        if not all(is_us(self._spec.classes[view.argmax()]) for view in (chances, overall)):
             return []
-        us = {r: c for r, c in zip(self._spec.classes, chances.tolist(), strict=True) if is_us(r)}
-        states = sorted(
-            (r for r in us if r in STATE_CENTRES and us[r] >= _LEAST_CHANCE), key=lambda r: -us[r]
-        )
-        scores = {state: us.pop(state) for state in states[:_MOST_STATES]} | {
-            "US": sum(us.values())
-        }
+        chance_of = dict(zip(self._spec.classes, chances.tolist(), strict=True))
+        # A foreign plate spreads its chance thinly over many states, so that part is left out.
+        states = sorted(chance_of.keys() & STATE_CENTRES, key=lambda r: -chance_of[r])[
+            :_MOST_STATES
+        ]
+        scores = {state: chance_of[state] for state in states}
+        scores["US"] = sum(chance_of.get(territory, 0) for territory in sorted(US_TERRITORIES))
         shown = np.array(boxes)[np.array(SHOWN[self._strips], bool)]
-        box = subject.upright.source_box(shown[0])
+        # Of two strips, show the one with the larger word.
+        box = subject.upright.source_box(max(shown, key=_word_area))
         return [
             Evidence("state_name", region, round(score, 4), self._strips, box)
             for region, score in scores.items()
-            if round(score, 4)
+            if score >= _LEAST_CHANCE
         ]
+
+    def _chances(self, features: Floats, strips: Strips) -> Floats:
+        sums = self._svm(svm_input(features, self._centre, strips)[None])
+        return class_chances(class_margins(duels_from(sums)), self._spec.sharpness)

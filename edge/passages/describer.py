@@ -1,7 +1,6 @@
 """Turning a track into a passage: its origin, its lists and its identity."""
 
 import uuid
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -71,20 +70,15 @@ class Describer:
 
 
 def agreed_origin(origins: Sequence[Origin | None], min_confidence: float) -> Origin | None:
-    """The region that the crops back most. A crop that names another counts against it."""
-    named = [origin for origin in origins if origin]
-    backing: Counter[str] = Counter()
+    """The region that at least half of the crops name. One that names another counts against it."""
+    named = sorted(filter(None, origins), key=lambda o: ("-" not in o.region, -o.confidence))
     for origin in named:
-        if not any(other.region.startswith(f"{origin.region}-") for other in named):
-            backing[origin.region] += origin.confidence  # type: ignore[assignment]
-    if not backing:
-        return None
-    region, weight = backing.most_common(1)[0]
-    best = max((o for o in named if o.region == region), key=lambda origin: origin.confidence)
-    lead = max(2 * weight / backing.total() - 1, 0) ** 0.5
-    confidence = round(best.confidence * lead, 4)
-    return (
-        replace(best, confidence=confidence)
-        if confidence and confidence >= min_confidence
-        else None
-    )
+        # US-CA backs US, and US is no objection to US-CA.
+        backing = [o.confidence for o in named if f"{o.region}-".startswith(f"{origin.region}-")]
+        fitting = [o.confidence for o in named if origin.region.startswith(f"{o.region}-")]
+        against = sum(o.confidence for o in named) - sum(backing) - sum(fitting)
+        lead = max(sum(backing) - against, 0) / max(sum(backing) + against, 1e-9)
+        confidence = round(origin.confidence * lead**0.5, 4)
+        if 2 * len(backing) >= len(origins) and confidence and confidence >= min_confidence:
+            return replace(origin, confidence=confidence)
+    return None

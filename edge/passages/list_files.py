@@ -14,7 +14,11 @@ from edge.tables import plate_words, read_table
 
 _LONGEST_PLATE = 12
 _PLATE_COLUMNS = "text plates licence_plate license_plate number_plate plate_number registration"
-_ALIASES = dict.fromkeys(_PLATE_COLUMNS.split(), "plate") | {"name": "label", "origin": "region"}
+_ALIASES = (
+    dict.fromkeys(_PLATE_COLUMNS.split(), "plate")
+    | dict.fromkeys(("origin", "region_code", "country_code"), "region")
+    | {"name": "label"}
+)
 _KEYS = ("plate", "region", "country", "state", "label")
 _GERMAN = re.compile(r"([A-Z]{1,3}) [A-Z]{1,2} ?\d{1,4} ?[EH]?")
 
@@ -40,9 +44,9 @@ def read_list(path: Path, regions: Mapping[str, str]) -> list[Entry]:
 
 
 def _read_yaml(path: Path, regions: Mapping[str, str]) -> list[Entry]:
-    items: Any = read_yaml(path, TextLoader) or []
+    items: Any = read_yaml(path, TextLoader)
     if not isinstance(items, list):
-        raise ConfigError(f"{path}: expected a list, with '- ' before each plate")
+        raise ConfigError(f"{path}: expected a list, with '- ' before each plate, or []")
     entries = []
     for number, item in enumerate(items, 1):
         row = item if isinstance(item, dict) else {"plate": item}

@@ -37,7 +37,10 @@ def centre_of(box_xyxy: Floats) -> Floats:
 
 
 class Track:
-    """`whole_reads` leaves out those at the frame's edge. Times are on the feed's clock."""
+    """Times are on the feed's clock.
+
+    `whole_reads` leaves out those at the frame's edge, and `clear_reads` the tiny ones too.
+    """
 
     def __init__(
         self, reading: Reading, zone: str | None, time_s: float, config: TrackingConfig
@@ -45,7 +48,7 @@ class Track:
         self.first_s = self.last_s = self._still_since_s = time_s
         self.box_xyxy = self._still_xyxy = reading.plate_xyxy
         self.first_whole_xyxy = self.last_whole_xyxy = reading.plate_xyxy
-        self.reads = self.whole_reads = 0
+        self.reads = self.whole_reads = self.clear_reads = 0
         self.zones: Counter[str | None] = Counter()
         self.crops: list[Crop] = []
         self.id: str | None = None
@@ -72,6 +75,8 @@ class Track:
             self.first_whole_xyxy = self.first_whole_xyxy if self.whole_reads else box
             self.last_whole_xyxy = box
             self.whole_reads += 1
+            character_px = np.median(reading.serial.glyphs.sizes_wh[:, 0])
+            self.clear_reads += bool(character_px >= config.min_character_px)
 
         weight = (reading.serial.confidence**2 + 1e-6) * width * (config.edge_weight if cut else 1)
         self._ballot.add(reading.serial, float(weight))
@@ -85,6 +90,7 @@ class Track:
         self.vote = self._ballot.result()
         self.reads += later.reads
         self.whole_reads += later.whole_reads
+        self.clear_reads += later.clear_reads
         self.zones += later.zones
         self.id, self.triggered = self.id or later.id, self.triggered or later.triggered
         self._keep(later.crops, config)

@@ -58,7 +58,7 @@ class Watcher:
         for track in self._tracker.take_finished(time_s, rules):
             least = (
                 rules.min_confidence
-                if track.whole_reads >= rules.min_reads
+                if track.clear_reads >= rules.min_reads
                 else rules.sure_confidence
             )
             if track.triggered or (track.whole_reads and track.vote.confidence >= least):

@@ -12,6 +12,7 @@ from edge.errors import EdgeError, InputError, StoreError
 from edge.passages.describer import Describer
 from edge.passages.watcher import Watcher
 from edge.service.dispatch import Dispatch
+from edge.service.memory import release_spare, share_one_heap
 from edge.service.reload import reloaded
 from edge.service.systemd import Notifier
 from edge.sources.feeds import FileFeed, open_feed
@@ -33,8 +34,10 @@ class Service:
         """Until a signal to stop, or until every source is a file that has ended."""
         for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda caught, _: self._signals.add(caught))
+        share_one_heap()
         config = self._load()
         describer = Describer(config)
+        release_spare()
         with ExitStack() as stack:
             feeds = {
                 name: open_feed(name, camera, self._arrived)
@@ -48,6 +51,7 @@ class Service:
                 )
                 stack.callback(feed.close)
                 stack.callback(self._watchers[-1].expire)
+            del describer  # Or its models would outlive a reload.
             self._notifier.send("READY=1")
             log.info("watching %s", ", ".join(feeds))
             self._loop(dispatch)
@@ -106,6 +110,7 @@ class Service:
             for watcher in self._watchers:
                 watcher.describer, watcher.camera = describer, config.cameras[watcher.name]
             dispatch.reconfigure(config)
+            release_spare()
             log.info("settings reloaded")
             if held_back:
                 log.warning("changes to these need a restart: %s", ", ".join(held_back))

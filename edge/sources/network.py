@@ -1,5 +1,6 @@
 """RTSP and HTTP streams, through PyAV."""
 
+import ssl
 from collections.abc import Callable, Generator
 from functools import partial
 
@@ -14,7 +15,9 @@ Frames = Generator[Callable[[], Image], None, None]
 
 
 def stream_frames(url: str, camera: CameraConfig) -> Frames:
-    options = {"rtsp_transport": "tcp"} if url.lower().startswith("rtsp") else {}
+    options = {"rtsp_transport": "tcp", "tls_verify": str(int(camera.verify_tls))}
+    if trusted := ssl.get_default_verify_paths().cafile:
+        options["ca_file"] = trusted
     try:
         with av.open(url, options=options, timeout=camera.timeout_s) as container:
             if not container.streams.video:
@@ -30,4 +33,6 @@ def stream_frames(url: str, camera: CameraConfig) -> Frames:
         raise SourceError(f"no picture for {camera.timeout_s:g} s") from None
     except av.FFmpegError as error:
         # The error's own text holds the address, password and all.
-        raise SourceError(str(error.strerror)) from None
+        doubt = camera.verify_tls and url.startswith(("rtsps:", "https:"))
+        hint = "; a self-signed camera needs verify_tls: false" if doubt else ""
+        raise SourceError(f"{error.strerror}{hint}") from None

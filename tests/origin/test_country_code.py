@@ -54,10 +54,11 @@ def test_operation_weights_prefer_a_missed_letter():
         glyphs("BR"),
         glyphs("FORD"),
         glyphs("2024"),
+        glyphs("D", [(0, 0, 2, 3)]),
         glyphs("D", None, [0.3]),
         glyphs("XQ", None, [0.1, 0.1]),
     ],
-    ids=["nothing", "brazil", "dealer", "year", "faint", "junk"],
+    ids=["nothing", "brazil", "dealer", "year", "tiny", "faint", "junk"],
 )
 def test_a_poor_match_is_unknown(small):
     assert region(small) is None

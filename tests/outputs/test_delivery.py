@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import json
 import signal
-import subprocess
 import time
 from types import SimpleNamespace
 
@@ -175,16 +174,9 @@ def test_a_record_that_the_broker_bars_is_not_struck_off(start, tmp_path, opened
     assert dispatch.outbox.backlogs() == [Backlog("mqtt", 1, 0, None)]
 
 
-def test_tls_and_credentials(tmp_path, opened):
+def test_tls_and_credentials(tmp_path, opened, self_signed):
     need_program("mosquitto")
-    need_program("openssl")
-    port, key, certificate = free_port(), tmp_path / "key.pem", tmp_path / "cert.pem"
-    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:{HOST}"
-    subprocess.run(
-        ["openssl", *request.split(), "-keyout", key, "-out", certificate],
-        check=True,
-        capture_output=True,
-    )
+    port, (key, certificate) = free_port(), self_signed
     opened(Broker(tmp_path, f"listener {port} {HOST}\ncertfile {certificate}\nkeyfile {key}\n"))
 
     def probe(**settings):

@@ -90,6 +90,16 @@ def test_cut_off_frames_do_not_win():
     assert watch(scene("KT 4728", "PL", 240, (x, 460))[0] for x in xs[4:]).texts == []
 
 
+def test_a_tiny_plate_needs_a_sure_vote():
+    frames = [
+        scene(f"KT 472{last}", "PL", 200, (500 + 9 * n, 460))[0]
+        for n, last in enumerate("38883888")
+    ]
+    tiny = {"tracking.min_character_px": 40}
+    assert watch(frames).texts == watch(frames[5:], **tiny).texts == ["KT4728"]
+    assert watch(frames, **tiny).texts == []
+
+
 def test_a_clock_a_badge_and_a_fence_are_no_passage():
     frames = []
     for second in range(10, 30):
@@ -180,7 +190,9 @@ def test_a_distant_creeping_car_is_noticed():
         ([None, "DE"], "DE"),
         (["DE", "DK"], None),
         (["DE", "DK", "DE"], "DE"),
-        (["US", "US", "US-CA"], "US-CA"),
+        ([None, None, "DE"], None),
+        (["US", "US", "US-CA"], "US"),
+        (["US", "US-CA", "US-CA"], "US-CA"),
     ],
 )
 def test_crops_must_agree_on_the_origin(regions, agreed):

@@ -102,6 +102,7 @@ def test_a_german_entry_with_gaps_names_its_district(matches, typed, display, re
         ("a.csv", "plate\n京A12345", "cannot be read"),
         ("a.yaml", "- {plate: KT4728, regoin: DE}", "entry 1: .*keys plate, region"),
         ("a.yaml", "KT4728\nKT4729", "expected a list"),
+        ("a.yaml", "", "expected a list"),
     ],
 )
 def test_a_bad_list_is_explained(matches, name, content, message):

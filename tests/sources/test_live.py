@@ -1,6 +1,7 @@
 """Live sources. Only the cameras' hardware is faked."""
 
 import os
+import ssl
 import sys
 import threading
 import time
@@ -63,6 +64,22 @@ def test_an_http_stream(tmp_path):
         server.shutdown()
     assert np.abs(np.array(frames, int) - [BLUE] * 3).max() < 6
     assert "hunter2" not in str(error.value)
+
+
+def test_an_untrusted_certificate_is_refused_unless_allowed(tmp_path, self_signed):
+    encode(tmp_path / "a.ts", [BLUE] * 3)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(*reversed(self_signed))
+    with ThreadingHTTPServer(
+        (HOST, 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        url = f"https://{HOST}:{server.server_port}/a.ts"
+        assert next(live_opener(camera(url, verify_tls=False))())().shape == BLUE.shape
+        with pytest.raises(SourceError, match="verify_tls"):
+            next(live_opener(camera(url))())
+        server.shutdown()
 
 
 def test_a_mistyped_address_is_not_echoed():

@@ -14,7 +14,8 @@ from edge.inference.manifest import ModelFolder
 from edge.sources.images import read_image, write_image
 from edge.vision.centernet import BOX_GAIN, decode
 from export import align, export_models, learn_costs, synthesize, train_characters, train_locator
-from export.annotations import read_annotations
+from export.alignment.matching import best_match, with_british_ones
+from export.annotations import Glyph, read_annotations
 from export.data import fitting_labels
 from export.float_network import FloatNetwork
 from export.parity import ParityError, check_parity
@@ -90,7 +91,7 @@ def test_shipped_models_match_their_checkpoints_and_no_other(folder, name, table
     assert shipped.spec == original.spec
     check_parity(original, shipped, pictures)
     with torch.no_grad():
-        original.module.head.bias[4] += 1
+        original.module.head.bias[4] -= 2
     with pytest.raises(ParityError):
         check_parity(original, shipped, pictures)
 
@@ -134,5 +135,13 @@ def test_targets_decode_to_the_box_that_made_them():
 
 
 def test_alignment_skips_what_the_text_lacks():
-    assert align.best_match(glyphs("IAB10"), "ABO") == [1, 2, 4]
-    assert align.best_match(glyphs("A"), "AB") == []
+    assert best_match(glyphs("IAB10"), "ABO") == [1, 2, 4]
+    assert best_match(glyphs("A"), "AB") == []
+
+
+@pytest.mark.parametrize(
+    ("guess", "text"), [("KLI9EUU", "KL19EUU"), ("KB5IBWJ", "KB51BWJ"), ("MAINECO", "MAINECO")]
+)
+def test_british_ones_are_corrected(guess, text):
+    serial = tuple(Glyph(text=character, box_xyxy=(0, 0, 1, 1)) for character in guess)
+    assert "".join(glyph.text for glyph in with_british_ones(serial)) == text

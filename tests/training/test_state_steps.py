@@ -7,11 +7,13 @@ import pytest
 import torch
 
 import edge
+from edge.evaluation.labels import Label
 from edge.inference.backends import BACKENDS
 from edge.origin.name_strips import Description
 from edge.origin.state_name import duels_from, svm_input
 from edge.sources.images import write_image
 from export import learn_logos, train_state_name, upright_plates
+from export.data import is_validation
 from export.parity import ParityError
 from export.svm_graph import SvmGraph, svm_to_onnx
 from export.training.state_svm import describe_all, fit_state_svm
@@ -29,9 +31,11 @@ def plate(state, number):
 def upright(tmp_path_factory):
     root, rows = tmp_path_factory.mktemp("states"), [["file", "region", "group"]]
     for state in DESIGNS:
-        for number in range(20):
+        groups = [f"{state} {n}" for n in range(99)]
+        groups.sort(key=lambda name: not is_validation(Label(root, "", True, group=name)))
+        for number, group in enumerate(groups[:3] + groups[-17:]):
             write_image(root / f"train/{state}-{number}.png", plate(state, number))
-            rows.append([f"{state}-{number}.png", state, f"plate {number}"])
+            rows.append([f"{state}-{number}.png", state, group])
     with (root / "train/crops.csv").open("w", newline="") as file:
         csv.writer(file).writerows(rows)
     upright_plates.main(root / "upright", root, generated=90)
@@ -57,9 +61,8 @@ def test_learn_export_and_name_new_plates(upright, models):
         reader = edge.PlateReader(
             edge.load_config(overrides={"runtime.models": models, **settings})
         )
-        assert [reader.read_crop(plate(state, 21)).origin.region for state in DESIGNS] == list(
-            DESIGNS
-        )
+        origins = [reader.read_crop(plate(state, 24)).origin for state in DESIGNS]
+        assert [origin and origin.region for origin in origins] == list(DESIGNS), settings
 
 
 def test_the_graph_is_scikit_learns_decision_function(upright):

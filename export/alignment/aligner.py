@@ -1,0 +1,129 @@
+"""Deciding which crops align well enough to train on."""
+
+import numpy as np
+
+from edge.config import Config
+from edge.evaluation.labels import Label
+from edge.origin.regions import CODES_OF_REGION, is_us
+from edge.plate import ALPHABET, fold
+from edge.sources.images import read_image
+from edge.vision.characters import CharacterDetector
+from edge.vision.glyphs import Glyphs
+from edge.vision.lines import arrange
+from edge.vision.text import Reading, TextReader
+from export.alignment.matching import (
+    best_match,
+    chances_of,
+    labelled,
+    with_british_ones,
+    with_stacks,
+)
+from export.annotations import Annotation, Glyph
+
+_FAINT = 0.12
+_TRUSTED_OCR_SCORE = 0.9
+_SURE_ALONE = 0.85
+
+
+def _has_extra_tall(seen: Glyphs, label: Label) -> bool:
+    """Against a trusted guess, the model may add stacked letters but no full-height character."""
+    tall = seen.sizes_wh[:, 1] > 0.7 * seen.sizes_wh[:, 1].max()
+    return label.ocr_score >= _TRUSTED_OCR_SCORE and int(tall.sum()) > len(label.ocr_text)
+
+
+class Aligner:
+    """`witness` is a model that has seen generated plates only.
+
+    OCR guesses leave out stacked letters, so a model that is trained on them learns to as well.
+    """
+
+    def __init__(self, detector: CharacterDetector, witness: CharacterDetector | None) -> None:
+        self._witness = witness
+        self._detector, self._config = detector, Config()
+        self._reader = TextReader(detector, self._config)
+
+    def align(self, label: Label) -> Annotation | None:
+        image = read_image(label.path)
+        size = np.array(image.shape[1::-1])
+        reading = self._reader.read(image)
+        serial = self._serial(label, reading) if reading else ()
+        if reading and serial and self._witness and not label.text and is_us(label.region):
+            serial = with_stacks(
+                serial,
+                self._witness.serial(
+                    self._witness.look(image, reading.sighting.window), _FAINT * 2
+                ),
+            )
+        if not reading or not serial:
+            return None
+        border = size * label.margin / (1 + 2 * label.margin)
+        return Annotation(
+            path=label.path.absolute(),
+            set=label.set,
+            plate_xyxy=(*border, *(size - border)),
+            serial=serial if is_us(label.region) else with_british_ones(serial),
+            code=self._code(label, reading),
+        )
+
+    def _serial(self, label: Label, reading: Reading) -> tuple[Glyph, ...]:
+        """A label may overrule the model. An OCR guess may do so only where the model is unsure."""
+        seen = reading.serial.glyphs
+        text = label.text or label.ocr_text
+        if text and set(text) <= set(ALPHABET):
+            if fold(seen.text) == fold(text):
+                return labelled(seen, text)
+            if label.text or label.ocr_score >= _TRUSTED_OCR_SCORE:
+                found = self._forced(reading, text, is_guess=not label.text)
+                if found is not None:
+                    return found
+        if not label.text and len(seen) >= 4 and reading.serial.confidence > _SURE_ALONE:
+            nothing_faint = len(self._detector.serial(reading.sighting, 0.2)) == len(seen)
+            # Text that only the OCR saw may be part of the serial, and must not become background.
+            if nothing_faint and len(seen) >= len(text) and not _has_extra_tall(seen, label):
+                return labelled(seen, seen.text)
+        return ()
+
+    def _forced(self, reading: Reading, text: str, *, is_guess: bool) -> tuple[Glyph, ...] | None:
+        """What the text leaves over becomes background. That is how emblems are unlearned."""
+        faint = self._detector.serial(reading.sighting, _FAINT)
+        strong = faint[range(min(len(faint), len(text) // 2 + 1))]
+        usual, gap = np.median(strong.sizes_wh[:, 1]), self._config.characters.gap_widths
+        for least_height in (0.0, 0.7 * usual):
+            ordered = arrange(faint[faint.sizes_wh[:, 1] >= least_height], gap).glyphs
+            path = best_match(ordered, text)
+            if not path:
+                continue
+            chosen, chances = ordered[path], chances_of(ordered[path], text).diagonal()
+            if chances.min() < 0.03 if is_guess else (chances < 0.1).sum() > 2:
+                continue
+            rest = faint[~np.isin(faint.boxes_xyxy[:, 0], chosen.boxes_xyxy[:, 0])]
+            _, top, _, bottom = chosen.extent_xyxy
+            beside = rest[(top < rest.centres_xy[:, 1]) & (rest.centres_xy[:, 1] < bottom)]
+            plain = (beside.presence > 0.8) & (beside.confidences > 0.9)
+            stacked = (beside.sizes_wh[:, 1] < 0.6 * usual) & (beside.confidences > 0.5)
+            # An OCR skips stacked letters, and any source may skip a character.
+            if plain.sum() > (not is_guess) or (is_guess and stacked.sum() > 1):
+                return None
+            return labelled(chosen, text)
+        return None
+
+    def _code(self, label: Label, reading: Reading) -> tuple[Glyph, ...] | None:
+        if label.code_visible == "no" or (label.region and not CODES_OF_REGION.get(label.region)):
+            return ()
+        hints = self._detector.small_letters(reading.sighting, _FAINT / 2)
+        if not label.region or label.code_visible == "illegible" or not len(hints):
+            return None
+        close = self._detector.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
+        letters = self._detector.small_letters(close, _FAINT)
+        letters = letters[np.argsort(letters.centres_xy[:, 0])]
+        least = 0.01 if label.code_visible == "yes" else 0.15
+        for code in sorted(CODES_OF_REGION[label.region], key=len, reverse=True):
+            path = best_match(letters, code)
+            left_over = np.delete(letters.presence, path).max(initial=0)
+            if (
+                path
+                and chances_of(letters[path], code).diagonal().min() > least
+                and left_over < 0.5
+            ):
+                return labelled(letters[path], code)
+        return None
