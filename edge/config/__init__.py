@@ -20,6 +20,7 @@ from edge.config.service import (
     StoreConfig,
     TrackingConfig,
 )
+from edge.config.web import WebConfig
 
 
 class Config(Section):
@@ -38,3 +39,4 @@ class Config(Section):
     lists: dict[Name, ListConfig] = Field(default={}, description="Watchlists, by name.")
     store: StoreConfig = StoreConfig()
     outputs: OutputsConfig = OutputsConfig()
+    web: WebConfig = WebConfig()
