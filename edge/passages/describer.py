@@ -4,10 +4,9 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
-
 from edge.config import Config
 from edge.origin.edit_costs import load_costs
+from edge.passages.exhibit import Exhibit
 from edge.passages.passage import Passage, timestamp
 from edge.passages.track import Track
 from edge.passages.watchlists import Watchlists
@@ -15,8 +14,6 @@ from edge.passages.zones import direction_of
 from edge.plate import Origin
 from edge.reader import PlateReader
 from edge.sources.feeds import Feed
-
-_WIDEST_CROP_PX = 480
 
 
 class Describer:
@@ -28,10 +25,20 @@ class Describer:
             config.lists, load_costs(self.reader.models), self.reader.origin.names
         )
 
-    def origin(self, track: Track) -> Origin | None:
-        readings = [self.reader.text.read(crop.image_bgr, crop.plate_xyxy) for crop in track.crops]
-        origins = [self.reader.origin.find(reading) for reading in readings if reading]
-        return agreed_origin(origins, self.config.origin.min_confidence)
+    def examine(self, track: Track) -> Exhibit:
+        """The crops' agreed origin, shown on the best crop that names it."""
+        exhibits = [
+            Exhibit.of(crop, reading, self.reader.origin.find(reading))
+            for crop in track.crops
+            if (reading := self.reader.text.read(crop.image_bgr, crop.plate_xyxy))
+        ]
+        agreed = agreed_origin([e.origin for e in exhibits], self.config.origin.min_confidence)
+        for exhibit in exhibits:
+            if agreed is None:
+                return replace(exhibit, origin=None)
+            if exhibit.origin and exhibit.origin.region == agreed.region:
+                return replace(exhibit, origin=replace(agreed, evidence=exhibit.origin.evidence))
+        return Exhibit.of(track.crops[0], None, None)
 
     def passage(self, track: Track, origin: Origin | None, camera: str, feed: Feed) -> Passage:
         passage = Passage(
@@ -59,14 +66,6 @@ class Describer:
                 uuid.uuid5(uuid.NAMESPACE_URL, name) if feed.fingerprint else uuid.uuid4()
             )
         return replace(passage, id=track.id)
-
-    def best_crop_jpeg(self, track: Track) -> bytes | None:
-        if not self.config.store.images or self.config.store.pseudonym_key:
-            return None
-        image = track.crops[0].image_bgr
-        scale = min(_WIDEST_CROP_PX / max(image.shape), 1)
-        image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 
 def agreed_origin(origins: Sequence[Origin | None], min_confidence: float) -> Origin | None:

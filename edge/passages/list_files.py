@@ -12,7 +12,7 @@ from edge.errors import ConfigError, InputError
 from edge.origin.regions import parse_region
 from edge.tables import plate_words, read_table
 
-_LONGEST_PLATE = 12
+LONGEST_PLATE = 12
 _PLATE_COLUMNS = "text plates licence_plate license_plate number_plate plate_number registration"
 _ALIASES = (
     dict.fromkeys(_PLATE_COLUMNS.split(), "plate")
@@ -64,9 +64,9 @@ def _entry(row: dict[str, str], regions: Mapping[str, str]) -> Entry:
     typed = row.get("plate", "")
     words = plate_words(typed)
     text = "".join(words)
-    if not 0 < len(text) <= _LONGEST_PLATE or re.search(r"[*?%,;/]", typed):
+    if not 0 < len(text) <= LONGEST_PLATE or re.search(r"[*?%,;/]", typed):
         raise ValueError(
-            f"expected one plate of 1 to {_LONGEST_PLATE} letters and digits, with no wildcard"
+            f"expected one plate of 1 to {LONGEST_PLATE} letters and digits, with no wildcard"
         )
     if state := row.get("state"):
         region = parse_region(f"US-{state}" if len(state) == 2 else state, regions, within="US-")

@@ -3,12 +3,16 @@
 import hashlib
 import hmac
 import json
+import re
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timezone
+from typing import TypeVar
 
 from pydantic import SecretStr
 
 from edge.plate import Origin
+
+P = TypeVar("P", bound="Passage")
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,14 @@ class Passage:
     def to_json(self, **more: str) -> str:
         return json.dumps(asdict(self) | more)
 
-    def pseudonymized(self, key: SecretStr) -> "Passage":
+    def pseudonymized(self: P, key: SecretStr) -> P:
         alias = pseudonym(self.text, key)
         lists = tuple(replace(found, entry=None, label=None) for found in self.lists)
-        return replace(self, text=alias, display=alias, lists=lists)
+        origin = self.origin and replace(
+            self.origin,  # What a method saw may be part of the serial.
+            evidence=tuple(replace(seen, detail="") for seen in self.origin.evidence),
+        )
+        return replace(self, text=alias, display=alias, lists=lists, origin=origin)
 
 
 def pseudonym(text: str, key: SecretStr) -> str:
@@ -57,6 +65,11 @@ def pseudonym(text: str, key: SecretStr) -> str:
         .hexdigest()[:20]
         .upper()
     )
+
+
+def is_pseudonym(text: str) -> bool:
+    """No plate is that long."""
+    return re.fullmatch("[0-9A-F]{20}", text) is not None
 
 
 def timestamp(unix_s: float) -> str:

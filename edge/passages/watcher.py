@@ -1,18 +1,22 @@
 """One camera's frames in; triggers and finished passages out."""
 
 import math
+from dataclasses import dataclass
 from typing import Protocol
 
 import cv2
 
+from edge.arrays import Image
 from edge.config.service import CameraConfig
 from edge.passages.describer import Describer
+from edge.passages.exhibit import keeps_images
 from edge.passages.motion import MotionGate
 from edge.passages.passage import Passage
 from edge.passages.track import Track
 from edge.passages.tracker import Tracker
 from edge.passages.zones import zone_of
 from edge.sources.feeds import Feed, Frame
+from edge.vision.text import Reading
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -21,6 +25,18 @@ class Listener(Protocol):
     def trigger(self, passage: Passage) -> None: ...
 
     def record(self, passage: Passage, jpeg: bytes | None) -> None: ...
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """The last frame that was read, upright, and each plate in it with its zone.
+
+    It only refers to what the loop already has. Whoever looks does the drawing and measuring.
+    """
+
+    number: int
+    image_bgr: Image
+    reads: list[tuple[Reading, str | None]]
 
 
 class Watcher:
@@ -32,6 +48,7 @@ class Watcher:
         self.name, self.camera, self.feed, self.describer = name, camera, feed, describer
         self._listener, self._tracker, self._motion = listener, Tracker(), MotionGate()
         self.frames = self.skipped = 0
+        self.glimpse: Glimpse | None = None
 
     def see(self, frame: Frame) -> None:
         config, zones, image = self.describer.config, self.camera.zones, frame.image_bgr
@@ -44,6 +61,7 @@ class Watcher:
                 image = cv2.rotate(image, _TURNS[self.camera.rotation])
             readings = self.describer.reader.find(image)
             reads = [(r, zone_of(r.plate_xyxy, image.shape[1::-1], zones)) for r in readings]
+            self.glimpse = Glimpse(self.frames, image, reads)
             wanted = [(reading, zone) for reading, zone in reads if zone or not zones]
             self._tracker.update(wanted, frame.time_s, config.tracking)
         else:
@@ -62,10 +80,10 @@ class Watcher:
                 else rules.sure_confidence
             )
             if track.triggered or (track.whole_reads and track.vote.confidence >= least):
-                passage = self.describer.passage(
-                    track, self.describer.origin(track), self.name, self.feed
-                )
-                self._listener.record(passage, self.describer.best_crop_jpeg(track))
+                exhibit = self.describer.examine(track)
+                passage = self.describer.passage(track, exhibit.origin, self.name, self.feed)
+                keep = keeps_images(self.describer.config.store)
+                self._listener.record(passage, exhibit.to_jpeg() if keep else None)
 
     def _trigger_if_sure(self, track: Track, time_s: float) -> None:
         rules = self.describer.config.tracking
@@ -80,7 +98,7 @@ class Watcher:
         patient = time_s - track.sure_since_s < rules.origin_wait_s
         if patient and track.crops[0] is track.examined:
             return
-        track.examined, origin = track.crops[0], self.describer.origin(track)
+        track.examined, origin = track.crops[0], self.describer.examine(track).origin
         if not (patient and self.describer.lists.awaits_origin(track.vote, origin)):
             track.triggered = True
             self._listener.trigger(self.describer.passage(track, origin, self.name, self.feed))

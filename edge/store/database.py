@@ -37,6 +37,11 @@ MIGRATIONS = [
         """CREATE TABLE images (
             seq INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE,
             bytes INTEGER NOT NULL)""",
+        """CREATE TABLE corrections (
+            seq INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE,
+            text TEXT NOT NULL,
+            correction TEXT NOT NULL)""",
+        "CREATE INDEX corrections_by_text ON corrections (text)",
         "CREATE TABLE image_total (bytes INTEGER NOT NULL)",
         "INSERT INTO image_total VALUES (0)",
         """CREATE TRIGGER image_added AFTER INSERT ON images

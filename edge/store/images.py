@@ -11,11 +11,20 @@ from edge.store.database import Database
 
 log = logging.getLogger(__name__)
 _MB, _BLOCK_BYTES, _BATCH = 1_000_000, 4096, 200
-_OLDEST = "SELECT seq, id, bytes FROM images JOIN passages USING (seq) ORDER BY seq LIMIT ?"
+# A corrected passage's image is training data, which someone took trouble over.
+_OLDEST = """SELECT seq, id, bytes FROM images JOIN passages USING (seq)
+    WHERE seq NOT IN (SELECT seq FROM corrections) ORDER BY seq LIMIT ?"""
 
 
 def image_path(database: Path, passage_id: str) -> Path:
     return database.with_name(f"{database.name}-images") / passage_id[:2] / f"{passage_id}.jpg"
+
+
+def read_jpeg(database: Path, passage_id: str) -> bytes | None:
+    try:
+        return image_path(database, passage_id).read_bytes()
+    except OSError:  # It was never kept, or has given way to newer ones.
+        return None
 
 
 def bytes_on_disk(jpeg: bytes) -> int:
@@ -54,7 +63,7 @@ class Images:
                 excess -= doomed[-1][2]
             self.delete_files(passage_id for _, passage_id, _ in doomed)
             with self._database.transaction() as sql:
-                sql.execute("DELETE FROM images WHERE seq <= ?", [doomed[-1][0]])
+                sql.executemany("DELETE FROM images WHERE seq = ?", [row[:1] for row in doomed])
 
     def write(self, passage_id: str, jpeg: bytes) -> None:
         path = image_path(self._database.path, passage_id)

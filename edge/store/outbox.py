@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from edge.store.database import Database
-from edge.store.images import image_path
+from edge.store.images import read_jpeg
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,7 @@ class Outbox:
         return Letter(*row) if row else None
 
     def image(self, letter: Letter) -> bytes | None:
-        try:
-            return image_path(self._database.path, letter.id).read_bytes()
-        except OSError:  # It was never kept, or has given way to newer ones.
-            return None
+        return read_jpeg(self._database.path, letter.id)
 
     def settle(self, output: str, letter: Letter, failure: str | None) -> None:
         """Strike a delivered record off, or keep a refused one aside with the reason."""

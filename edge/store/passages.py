@@ -1,4 +1,4 @@
-"""Adding passages, and expiring them."""
+"""Adding passages, erasing them, and expiring them."""
 
 import logging
 import time
@@ -39,6 +39,14 @@ class PassageStore:
                 sql.execute("INSERT INTO images VALUES (?, ?)", [added.lastrowid, size])
         if jpeg:
             self._images.write(passage.id, jpeg)
+
+    def erase(self, passage_id: str) -> None:
+        """Remove a passage with its image, its correction and its undelivered copies."""
+        with self._database.transaction() as sql:
+            if sql.execute("DELETE FROM passages WHERE id = ?", [passage_id]).rowcount:
+                self._images.delete_files([passage_id])
+        with self._database.faults():  # Until then, the write-ahead log still holds the old pages.
+            self._database.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def tidy(self) -> bool:
         """Keep the images in bounds, and expire one batch. Returns whether there is more to do."""

@@ -6,15 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge.config.service import ListConfig
 from edge.origin.edit_costs import EditCosts
 from edge.store.database import Database
 
 _CHUNK = 20_000
+_NEAR_MISS: float = ListConfig.model_fields["max_distance"].default
 
 
 @dataclass(frozen=True)
 class Query:
-    """Times are stored timestamps, and bound `first_seen`. A region also covers its states."""
+    """Times are stored timestamps, and bound `first_seen`. A region also covers its states.
+
+    A text finds a passage as it was read and as it was corrected; a region, only as corrected.
+    `after` is the `first_seen` and `id` of the last passage of the page before.
+    """
 
     since: str | None = None
     until: str | None = None
@@ -22,37 +28,72 @@ class Query:
     region: str | None = None
     camera: str | None = None
     limit: int | None = None
+    after: tuple[str, str] | None = None
+    id: str | None = None
 
 
+_TEXTS = "text IN (SELECT value FROM json_each(:texts))"
 _CONDITIONS = {
     "since": "first_seen >= :since",
     "until": "first_seen < :until",
-    "texts": "text IN (SELECT value FROM json_each(:texts))",
+    "texts": f"seq IN (SELECT seq FROM passages WHERE {_TEXTS}"
+    f" UNION ALL SELECT seq FROM corrections WHERE {_TEXTS})",
     "camera": "camera = :camera",
+    "after": "(first_seen, id) < (:after_time, :after_id)",
+    "id": "id = :id",
 }
 UNKNOWN_REGION = "unknown"
 
 
-def search(database: Database, query: Query) -> Iterator[str]:
-    """Each matching passage's JSON, newest first."""
+def _matching(query: Query) -> tuple[str, dict[str, object]]:
     conditions = [sql for name, sql in _CONDITIONS.items() if getattr(query, name) is not None]
     if query.region == UNKNOWN_REGION:
         conditions.append("region IS NULL")
     elif query.region:
         conditions.append("region BETWEEN :region AND :region || '-~'")
-    where = " AND ".join(conditions) or "true"
     values = vars(query) | {"texts": json.dumps(query.texts), "limit": query.limit or -1}
+    values["after_time"], values["after_id"] = query.after or (None, None)
+    return " AND ".join(conditions) or "true", values
+
+
+def search(database: Database, query: Query) -> Iterator[str]:
+    """Each matching passage's JSON, newest first, with a `correction` if it has one."""
+    where, values = _matching(query)
     with database.faults():
-        statement = (
-            f"SELECT record FROM passages WHERE {where} ORDER BY first_seen DESC LIMIT :limit"
-        )
-        for (record,) in database.sql.execute(statement, values):
+        for record, correction in database.sql.execute(
+            "SELECT record, (SELECT correction FROM corrections WHERE seq = passages.seq)"
+            f" FROM passages WHERE {where} ORDER BY first_seen DESC, id DESC LIMIT :limit",
+            values,
+        ):
+            if correction:
+                record = json.dumps(json.loads(record) | {"correction": json.loads(correction)})
             yield record
 
 
-def similar_texts(
-    database: Database, text: str, costs: EditCosts, max_distance: float
-) -> list[str]:
+@dataclass(frozen=True)
+class HourCount:
+    """`hour` is its start, in UTC."""
+
+    hour: str
+    region: str | None
+    passages: int
+
+
+def count_by_hour(database: Database, query: Query, hours: int) -> list[HourCount]:
+    """The matching passages of the `hours` hours that end with the newest one's."""
+    where, values = _matching(query)
+    with database.faults():
+        rows = database.sql.execute(
+            "SELECT substr(first_seen, 1, 13) || ':00:00Z' AS hour, region, count(*)"
+            f" FROM passages WHERE {where} AND first_seen >= strftime('%Y-%m-%dT%H',"
+            f" (SELECT max(first_seen) FROM passages WHERE {where}), :back)"
+            " GROUP BY hour, region ORDER BY hour, region",
+            values | {"back": f"-{hours - 1} hours"},
+        )
+        return [HourCount(*row) for row in rows]
+
+
+def similar_texts(database: Database, text: str, costs: EditCosts) -> list[str]:
     """The stored texts that `text` could have been misread as."""
     from edge.origin.edit_distance import Dictionary  # numba is slow to import.
 
@@ -60,8 +101,10 @@ def similar_texts(
     backwards = EditCosts(costs.substitution.T.copy(), costs.insertion, costs.deletion)
     similar = []
     with database.faults():
-        cursor = database.sql.execute("SELECT DISTINCT text FROM passages")
+        cursor = database.sql.execute(
+            "SELECT DISTINCT text FROM passages UNION ALL SELECT text FROM corrections"
+        )
         while words := [word for (word,) in cursor.fetchmany(_CHUNK)]:
             distances = Dictionary(words, backwards).distances(text)
-            similar += [words[index] for index in np.flatnonzero(distances <= max_distance)]
+            similar += [words[index] for index in np.flatnonzero(distances <= _NEAR_MISS)]
     return similar

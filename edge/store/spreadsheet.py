@@ -1,0 +1,41 @@
+"""Passages as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from edge.store.search import UNKNOWN_REGION
+from edge.tables import as_text_cell
+
+_COLUMNS = (
+    "id site camera first_seen last_seen text display confidence region origin_confidence"
+    " reads zone direction lists models image corrected_text corrected_region"
+).split()
+_TEXT_COLUMNS = ("site", "camera", "text", "display", "zone", "lists", "models", "corrected_text")
+
+
+def list_names(record: dict[str, Any]) -> str:
+    return " ".join(found["name"] + "~" * (found["match"] == "fuzzy") for found in record["lists"])
+
+
+def csv_lines(records: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """The header, and then a line for each passage's JSON object."""
+    yield _line(_COLUMNS)
+    for record in records:
+        origin, correction = record["origin"] or {}, record.get("correction")
+        cells = record | {
+            "region": origin.get("region"),
+            "origin_confidence": origin.get("confidence"),
+            "lists": list_names(record),
+            "corrected_text": correction and correction["text"],
+            "corrected_region": correction and (correction["region"] or UNKNOWN_REGION),
+        }
+        cells |= {name: as_text_cell(cells[name] or "") for name in _TEXT_COLUMNS}
+        yield _line(cells[name] for name in _COLUMNS)
+
+
+def _line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()

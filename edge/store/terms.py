@@ -1,0 +1,39 @@
+"""Times and regions, as people type them into a search."""
+
+import re
+import time
+from datetime import datetime, timedelta
+
+from edge.origin.regions import REGION_NAMES, parse_region
+from edge.passages.passage import timestamp
+from edge.store.search import UNKNOWN_REGION
+
+_UNITS_S = {"m": 60, "h": 3600, "d": 86_400}
+
+
+def parse_moment(typed: str | None, *, end_of_day: bool = False) -> str | None:
+    """A stored timestamp, from a date, a time or an age. Without an offset, it is local."""
+    if typed is None:
+        return None
+    try:
+        if age := re.fullmatch(r"(\d+)\s*([mhd])", typed):
+            return timestamp(time.time() - int(age[1]) * _UNITS_S[age[2]])
+        moment = datetime.fromisoformat(typed.replace("Z", "+00:00"))
+        whole_day = end_of_day and len(typed) <= len("2030-05-17")
+        return timestamp((moment + timedelta(days=whole_day)).timestamp())
+    except (ValueError, OverflowError, OSError) as error:
+        raise ValueError(
+            f"{typed!r} is not a time such as 2030-05-17, 2030-05-17T08:00 or 2h"
+        ) from error
+
+
+def parse_place(typed: str | None) -> str | None:
+    """An ISO code, from a code or an English name, or else `unknown`."""
+    if typed is None:
+        return None
+    typed = typed.strip()
+    if typed.lower() == UNKNOWN_REGION:
+        return UNKNOWN_REGION
+    # Any ISO code passes, since it may be a region that was once taught, or is yet to be.
+    is_code = re.fullmatch(r"[A-Za-z]{2}(-[A-Za-z0-9]{1,3})?", typed)
+    return typed.upper() if is_code else parse_region(typed, REGION_NAMES)
