@@ -12,6 +12,12 @@ cameras:
 store:
   retention_days: 30
 
+# The page for aiming and searching, at http://BOARD:8080. It needs the web extra.
+# web:
+#   enabled: true
+#   host: 0.0.0.0  # Leave this and the token out to serve the board itself only.
+#   token: PASTE_HERE  # The output of: openssl rand -hex 16
+
 # lists:
 #   residents:
 #     file: residents.csv

@@ -29,6 +29,10 @@ class StoreBusyError(StoreError):
     """The database cannot be written just now: the disk is full, or another program has a lock."""
 
 
+class WebError(EdgeError):
+    """The web server cannot listen at its address."""
+
+
 class DeliveryError(EdgeError):
     """An output did not take a message, and may later. The message never holds its address."""
 

@@ -35,8 +35,11 @@ def run(source: Source = None, config: ConfigFile = None, overrides: Overrides =
 
     def load() -> Config:
         loaded = _with_source(settings(config, overrides), source)
-        if not loaded.cameras:
-            raise ConfigError("there is no camera; give --source, or set cameras in the config")
+        if not loaded.cameras and not loaded.web.enabled:
+            raise ConfigError(
+                "there is no camera; give --source, set cameras in the config,"
+                " or set web.enabled to serve the API alone"
+            )
         return loaded
 
     # Only our own logger speaks. The libraries' would print addresses, with their tokens.
@@ -50,7 +53,7 @@ def run(source: Source = None, config: ConfigFile = None, overrides: Overrides =
 
 
 def check(source: Source = None, config: ConfigFile = None, overrides: Overrides = None) -> None:
-    """Check the config, models, back end, lists, store, cameras and outputs."""
+    """Check the config, models, back end, lists, store, cameras, outputs and web address."""
     from edge.service.checks import checks
 
     loaded, status = _with_source(settings(config, overrides), source), 0

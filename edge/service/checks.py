@@ -23,6 +23,7 @@ from edge.sources.images import read_image
 from edge.sources.video import Video
 from edge.store.database import Database, store_path
 from edge.store.outbox import Outbox
+from edge.web.listener import listen, page_address
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ def checks(config: Config) -> Iterator[Check]:
     for output in build_outputs(config):
         fix = "check that it is running, and its url, login and ca_file under outputs"
         yield Check(output.name, partial(_output, output), fix)
+    if config.web.enabled:
+        fix = "correct the web settings; a running service holds its own port, so stop it first"
+        yield Check("web", partial(_web, config), fix)
     if store_path(config.store).exists():
         yield Check(
             "outbox",
@@ -103,6 +107,11 @@ def _output(output: Output) -> str:
     with closing(output):
         output.probe()
     return "connects"
+
+
+def _web(config: Config) -> str:
+    listen(config.web).close()
+    return f"can serve {page_address(config.web)}"
 
 
 def _outbox(config: Config) -> str:

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from edge.config import Config
 from edge.errors import EdgeError, InputError, StoreError
@@ -14,8 +14,10 @@ from edge.passages.watcher import Watcher
 from edge.service.dispatch import Dispatch
 from edge.service.memory import release_spare, share_one_heap
 from edge.service.reload import reloaded
+from edge.service.state import State
 from edge.service.systemd import Notifier
 from edge.sources.feeds import FileFeed, open_feed
+from edge.web.listener import listen
 
 log = logging.getLogger(__name__)
 _IDLE_WAIT_S, _STATUS_EVERY_S, _LOG_EVERY_S = 0.1, 5.0, 600.0
@@ -27,7 +29,7 @@ class Service:
     def __init__(self, load: Callable[[], Config]) -> None:
         self._load, self._notifier, self._arrived = load, Notifier(), threading.Event()
         self._signals: set[int] = set()
-        self._watchers: list[Watcher] = []
+        self._checks: list[Callable[[], None]] = []
         self.failed_inputs = 0
 
     def run(self) -> None:
@@ -36,51 +38,63 @@ class Service:
             signal.signal(number, lambda caught, _: self._signals.add(caught))
         share_one_heap()
         config = self._load()
-        describer = Describer(config)
-        release_spare()
         with ExitStack() as stack:
+            # Before the models load, so that a port in use is reported at once.
+            listener = stack.enter_context(listen(config.web)) if config.web.enabled else None
+            describer = Describer(config)
+            release_spare()
             feeds = {
                 name: open_feed(name, camera, self._arrived)
                 for name, camera in config.cameras.items()
             }
             dispatch = Dispatch(config)
             stack.callback(dispatch.close)
+            self._checks.append(dispatch.check)
+            state = State(describer, dispatch.recorder)
             for name, feed in feeds.items():
-                self._watchers.append(
+                state.watchers.append(
                     Watcher(name, config.cameras[name], feed, describer, dispatch)
                 )
                 stack.callback(feed.close)
-                stack.callback(self._watchers[-1].expire)
+                stack.callback(state.watchers[-1].expire)
             del describer  # Or its models would outlive a reload.
-            self._notifier.send("READY=1")
-            log.info("watching %s", ", ".join(feeds))
-            self._loop(dispatch)
-            self._notifier.send("STOPPING=1")
-        log.info("%s", self._status(dispatch))
+            if listener:
+                from edge.web.server import WebServer  # The web extra is optional.
 
-    def _loop(self, dispatch: Dispatch) -> None:
+                web = stack.enter_context(closing(WebServer(state, listener)))
+                self._checks.append(web.check)
+            self._notifier.send("READY=1")
+            log.info("watching %s", ", ".join(feeds) or "no camera")
+            self._loop(state, dispatch)
+            self._notifier.send("STOPPING=1")
+        log.info("%s", state.summary())
+
+    def _loop(self, state: State, dispatch: Dispatch) -> None:
         status_at_s, log_at_s = 0.0, time.monotonic() + _LOG_EVERY_S
         while not self._signals - {signal.SIGHUP}:
             if signal.SIGHUP in self._signals:
                 self._signals.discard(signal.SIGHUP)
-                self._reload(dispatch)
-            watchers = [watcher for watcher in self._watchers if not watcher.feed.ended]
-            if not watchers:
+                self._reload(state, dispatch)
+            watchers = [watcher for watcher in state.watchers if not watcher.feed.ended]
+            if state.watchers and not watchers:
                 return
-            if dispatch.recorder.fault and all(isinstance(w.feed, FileFeed) for w in watchers):
-                raise StoreError(dispatch.recorder.fault)  # A file can be read again later.
+            only_files = watchers and all(isinstance(w.feed, FileFeed) for w in watchers)
+            if state.recorder.fault and only_files:
+                raise StoreError(state.recorder.fault)  # A file can be read again later.
             self._arrived.clear()
             if not sum(map(self._step, watchers)):
                 self._arrived.wait(_IDLE_WAIT_S)
-            dispatch.check()
+            for check in self._checks:
+                check()
             # Only a finished round feeds it. One in which every camera is away is still a round.
             self._notifier.feed_watchdog()
-            if (now_s := time.monotonic()) >= status_at_s:
+            state.round_s = now_s = time.monotonic()
+            if now_s >= status_at_s:
                 status_at_s = now_s + _STATUS_EVERY_S
-                self._notifier.send(f"STATUS={self._status(dispatch)}")
+                self._notifier.send(f"STATUS={state.summary()}")
             if now_s >= log_at_s:
                 log_at_s = now_s + _LOG_EVERY_S
-                log.info("%s", self._status(dispatch))
+                log.info("%s", state.summary())
 
     def _step(self, watcher: Watcher) -> bool:
         """Give a camera its turn, and return whether it had a frame."""
@@ -99,15 +113,16 @@ class Service:
             watcher.expire(watcher.feed.now_s())
         return frame is not None
 
-    def _reload(self, dispatch: Dispatch) -> None:
+    def _reload(self, state: State, dispatch: Dispatch) -> None:
         self._notifier.send(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
         try:
-            config, held_back = reloaded(self._watchers[0].describer.config, self._load())
+            config, held_back = reloaded(state.config, self._load())
             describer = Describer(config)
         except EdgeError as error:
             log.error("the new settings are refused, and the old ones stay: %s", error)
         else:
-            for watcher in self._watchers:
+            state.describer = describer
+            for watcher in state.watchers:
                 watcher.describer, watcher.camera = describer, config.cameras[watcher.name]
             dispatch.reconfigure(config)
             release_spare()
@@ -115,13 +130,3 @@ class Service:
             if held_back:
                 log.warning("changes to these need a restart: %s", ", ".join(held_back))
         self._notifier.send("READY=1")
-
-    def _status(self, dispatch: Dispatch) -> str:
-        cameras = [
-            f"{w.name}: {w.feed.state}, {w.frames} frames,"
-            f" {w.skipped} still, {w.feed.dropped} dropped"
-            for w in self._watchers
-        ]
-        recorder = dispatch.recorder
-        fault = [f"{recorder.waiting} not stored: {recorder.fault}"] if recorder.fault else []
-        return "; ".join([f"{recorder.stored} passages", *cameras, *fault])

@@ -2,7 +2,7 @@
 
 from edge.config import Config
 
-_NEED_RESTART = ("site", "store", "outputs")
+_NEED_RESTART = ("site", "store", "outputs", "web")
 _LIVE_CAMERA_KEYS = ("rotation", "zones")
 
 

@@ -1,0 +1,1 @@
+"""The web page and the HTTP API. Only `listener` can be imported without the web extra."""

@@ -1,0 +1,70 @@
+"""Putting the routes, the page and the guards together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import APIKeyHeader
+from fastapi.staticfiles import StaticFiles
+
+from edge.errors import StoreError
+from edge.service.state import State
+from edge.web import corrections, live, login, monitoring, passages, snapshot
+from edge.web.bodies import BodyLimit
+from edge.web.guard import Guard
+from edge.web.uploads import Uploads
+
+_STATIC = Path(__file__).with_name("static")
+_THREADS = 4
+# It only describes the header in OpenAPI. `Guard` checks it, for every path.
+_TOKEN = APIKeyHeader(name="Authorization", description="Token KEY", auto_error=False)
+
+
+def build_app(state: State) -> FastAPI:
+    config = state.config.web
+    app = FastAPI(
+        title="edge-alpr",
+        version=version("edge-alpr"),
+        docs_url=None,  # FastAPI's two viewers load their scripts from the internet.
+        redoc_url=None,
+        lifespan=_few_threads,
+        exception_handlers={RequestValidationError: _invalid, StoreError: _store_fault},
+    )
+    app.state.service = state
+    app.state.uploads = Uploads(config, has_cameras=bool(state.watchers))
+    app.state.views = live.Views()
+    for module in (passages, corrections, live, snapshot, monitoring):
+        app.include_router(module.router, dependencies=[Depends(_TOKEN)])
+    app.include_router(monitoring.open_router)
+    app.include_router(login.router)
+    app.add_api_route("/", _page, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.add_middleware(BodyLimit, config=config)
+    app.add_middleware(Guard, config=config)
+    return app
+
+
+@asynccontextmanager
+async def _few_threads(_: FastAPI) -> AsyncIterator[None]:
+    """With the default of 40, a burst of searches would crowd out the frame loop."""
+    current_default_thread_limiter().total_tokens = _THREADS
+    yield
+
+
+async def _page() -> FileResponse:
+    return FileResponse(_STATIC / "index.html")
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    """One sentence, like every other refusal, and without the value, which may be the token."""
+    faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+    return JSONResponse({"detail": "; ".join(faults)}, 422)
+
+
+async def _store_fault(_: Request, error: StoreError) -> JSONResponse:
+    return JSONResponse({"detail": str(error)}, 503)

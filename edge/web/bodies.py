@@ -1,0 +1,49 @@
+"""Limits on the size of a request's body, and on the time that it takes to arrive."""
+
+import anyio
+from fastapi import HTTPException
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from edge.config.web import WebConfig
+from edge.web.snapshot import PATH as UPLOAD_PATH
+
+_FORM_BYTES = 4096
+
+
+class BodyLimit:
+    """Refuses while the body is being read, so that no more than the limit is ever held."""
+
+    def __init__(self, app: ASGIApp, config: WebConfig) -> None:
+        self._app, self._config = app, config
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] not in ("POST", "PUT"):
+            await self._app(scope, receive, send)
+            return
+        config, received = self._config, 0
+        limit, words = _FORM_BYTES, f"{_FORM_BYTES} bytes"
+        if scope["path"].rstrip("/") == UPLOAD_PATH:
+            limit = round(config.max_upload_mb * 1e6)
+            words = f"{config.max_upload_mb:g} MB (web.max_upload_mb)"
+        too_large = HTTPException(413, f"the request is over the limit of {words}")
+        declared = int(Headers(scope=scope).get("content-length", 0))
+        deadline_s = anyio.current_time() + config.timeout_s
+
+        async def receive_within_limits() -> Message:
+            nonlocal received
+            if declared > limit:
+                raise too_large
+            with anyio.CancelScope(deadline=deadline_s):
+                message = await receive()
+                received += len(message.get("body", b""))
+                if received > limit:
+                    raise too_large
+                return message
+            raise HTTPException(
+                408,
+                f"the request took over {config.timeout_s:g} s to arrive (web.timeout_s)",
+                {"Connection": "close"},
+            )
+
+        await self._app(scope, receive_within_limits, send)

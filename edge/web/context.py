@@ -1,0 +1,30 @@
+"""What the routes are given."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from edge.service.state import State
+from edge.store.database import Database, store_path
+
+
+async def _service(request: Request) -> State:
+    state: State = request.app.state.service
+    return state
+
+
+Service = Annotated[State, Depends(_service)]
+
+
+def open_store(service: State) -> closing[Database]:
+    return closing(Database(store_path(service.config.store)))
+
+
+@contextmanager
+def refusing_bad_values() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise HTTPException(422, str(error)) from error

@@ -1,0 +1,68 @@
+"""Routes that correct a read, and export the corrections."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from edge.passages.exhibit import keeps_images
+from edge.store.corrections import Correction, Corrections
+from edge.store.labelled_crops import write_labelled_crops
+from edge.web.context import Service, open_store, refusing_bad_values
+from edge.web.records import StoredPassage, find_one
+
+router = APIRouter(prefix="/v1", tags=["corrections"])
+_CHUNK_BYTES = 1 << 18
+
+
+class Truth(BaseModel, extra="forbid"):
+    text: str = Field(max_length=64, description="The plate, with its gaps.")
+    region: str | None = Field(
+        max_length=64, description="An ISO 3166 code or an English name; null if not known."
+    )
+
+
+@router.put("/passages/{passage_id}/correction")
+def correct_passage(service: Service, passage_id: str, truth: Truth) -> StoredPassage:
+    """Say what the plate really was. The original read is kept."""
+    if service.config.store.pseudonym_key:
+        raise HTTPException(409, "plates are stored as pseudonyms, so none can be corrected")
+    with refusing_bad_values():
+        correction = Correction.parse(truth.text, truth.region)
+    with open_store(service) as database:
+        Corrections(database).put(passage_id, correction)
+        return find_one(database, passage_id, service.config.store)
+
+
+@router.delete("/passages/{passage_id}/correction")
+def withdraw_correction(service: Service, passage_id: str) -> StoredPassage:
+    with open_store(service) as database:
+        Corrections(database).withdraw(passage_id)
+        return find_one(database, passage_id, service.config.store)
+
+
+@router.get("/corrections.zip", response_class=StreamingResponse)
+def export_corrections(service: Service) -> StreamingResponse:
+    """The corrected crops and their CSV, for `eval`, `tune`, `teach` and training."""
+    if not keeps_images(service.config.store):
+        raise HTTPException(409, "the store settings keep no images, so there are no crops")
+    with ExitStack() as stack, open_store(service) as database:
+        archive = stack.enter_context(TemporaryFile())
+        if not write_labelled_crops(database, service.config.locator.margin, archive):
+            raise HTTPException(404, "no passage with an image has been corrected yet")
+        unsent = stack.pop_all()
+
+    def chunks() -> Iterator[bytes]:
+        with unsent:
+            archive.seek(0)
+            while chunk := archive.read(_CHUNK_BYTES):
+                yield chunk
+
+    return StreamingResponse(
+        chunks(),
+        media_type="application/zip",
+        headers={"Content-Disposition": 'attachment; filename="corrections.zip"'},
+    )

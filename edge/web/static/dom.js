@@ -1,0 +1,36 @@
+// Elements are built here, from attributes and text nodes. No string is ever parsed as HTML.
+
+export const $ = (selector) => document.querySelector(selector);
+
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return fill(element, children);
+}
+
+/** Replace an element's children. Arrays are flattened, and null and false are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  build(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const rect = ([x, y, width, height], kind) =>
+  svg("rect", { x, y, width, height, class: kind });
+
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+/** An event handler that shows its action's failure in `place`. */
+export const reporting = (place, action) => async (event) => {
+  if (event?.type === "submit") event.preventDefault();
+  try {
+    await action(event);
+    place.textContent = "";
+  } catch (error) {
+    place.textContent = error.message;
+  }
+};

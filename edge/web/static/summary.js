@@ -1,0 +1,24 @@
+// The pieces that name a passage, in the list and in its details.
+
+import { regionName } from "./api.js";
+import { html } from "./dom.js";
+
+export const moment = (iso) =>
+  new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+
+export const plate = (passage) =>
+  html("span", { class: "plate" }, (passage.correction ?? passage).display);
+
+export const region = (passage) => (passage.correction ?? passage.origin)?.region;
+
+export const originName = ({ correction, origin }) =>
+  correction ? regionName(correction.region) : (origin?.name ?? regionName(null));
+
+export const listBadges = ({ lists }) =>
+  lists.map(({ name, match, label }) =>
+    html(
+      "span",
+      { class: `badge ${match === "exact" ? "good" : "warn"}` },
+      name + (label ? `: ${label}` : "") + (match === "exact" ? "" : " (near miss)"),
+    ),
+  );

@@ -1,0 +1,87 @@
+import base64
+
+import cv2
+import numpy as np
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.rig.process import wait_for
+from edge.config.web import AimingConfig
+from edge.service.aiming import gauges
+from edge.web import live
+from tests.pictures import passage, scene
+
+GOOD, GOOD_XYXY = scene("KT 4728", "PL")
+
+
+@pytest.mark.parametrize(
+    ("frame", "advice"),
+    [
+        (GOOD, {}),
+        (scene("KT 4728", "PL", 70)[0], {"Plate width": "Zoom in"}),
+        (GOOD[:, :714], {"Plate width": "touches the edge"}),
+        (cv2.blur(GOOD, (9, 1)), {"Sharpness": "shorten the exposure"}),
+        (GOOD // 5, {"Exposure": "Too dark"}),
+        (GOOD // 3 + 170, {"Exposure": "Washed out"}),
+        (
+            cv2.warpAffine(GOOD, cv2.getRotationMatrix2D((640, 460), 17, 1), (1280, 720)),
+            {"Tilt": "level"},
+        ),
+    ],
+)
+def test_the_aiming_aid_names_just_the_fault(reader, frame, advice):
+    (reading,) = reader.find(np.ascontiguousarray(frame))
+    given = {g.name: g.advice for g in gauges(reading, AimingConfig()) if g.advice}
+    assert given.keys() == advice.keys()
+    assert all(words in given[name] for name, words in advice.items())
+
+
+def test_the_view_is_upright_and_is_made_only_for_a_viewer(serve, monkeypatch):
+    made, make = [], live._view
+    monkeypatch.setattr(live, "_view", lambda *what: made.append(1) or make(*what))
+    site = serve(
+        **{"cameras.gate.rotation": 90, "cameras.gate.zones.far": [[0, 0], [1, 0], [1, 0.2]]}
+    )
+
+    def view(**query):
+        return site.http.get("/v1/cameras/gate/view", params=query).json()
+
+    assert view() is None
+    site.show(*[cv2.rotate(GOOD, cv2.ROTATE_90_COUNTERCLOCKWISE)] * 3)
+    assert made == []
+    first = view()
+    assert (view(), view(seen=first["number"]), made) == (first, None, [1])
+    jpeg = base64.b64decode(first["picture"].partition(",")[2])
+    assert cv2.absdiff(cv2.imdecode(np.frombuffer(jpeg, np.uint8), 1), GOOD).mean() < 5
+    (plate,) = first["plates"]
+    assert (plate["display"], plate["zone"]) == ("KT 4728", None)
+    assert np.allclose(plate["box"][:2], GOOD_XYXY[:2], atol=25)
+    site.show(np.zeros((1280, 720, 3), np.uint8))
+    assert wait_for(lambda: view(seen=first["number"]))["plates"] == []
+    assert site.http.get("/v1/cameras/yard/view").status_code == 404
+
+
+def test_health_and_metrics_follow_the_service(site):
+    def metrics():
+        families = text_string_to_metric_families(site.http.get("/metrics").text)
+        return {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+
+    site.show(*[GOOD * 0] * 3)
+    site.add(passage())
+    site.feed.dropped = 7
+    expected = {
+        ("edge_alpr_healthy",): 1,
+        ("edge_alpr_passages_total",): 1,
+        ("edge_alpr_camera_up", "gate"): 1,
+        ("edge_alpr_frames_total", "gate"): 3,
+        ("edge_alpr_frames_still_total", "gate"): 2,
+        ("edge_alpr_frames_dropped_total", "gate"): 7,
+        ("edge_alpr_outbox", "mqtt", "waiting"): 1,
+    }
+    assert expected.items() <= metrics().items()
+    assert site.http.get("/healthz").status_code == 200
+    site.feed.state, site.state.round_s = "away (no route)", -100.0
+    health = site.http.get("/healthz")
+    assert health.status_code == 503
+    assert health.json()["problems"] == ["the frame loop is stuck", "a camera is away"]
+    assert metrics()["edge_alpr_camera_up", "gate"] == 0
