@@ -16,6 +16,8 @@ _MOST_CONNECTIONS, _STOP_WAIT_S = 100, 2
 
 class WebServer:
     def __init__(self, state: State, listener: socket.socket) -> None:
+        # Connections inherit this. Without it, each reply's body waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         settings = uvicorn.Config(
             build_app(state),
             log_config=None,

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
+from python_multipart.exceptions import FormParserError
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import ClientDisconnect
 
@@ -91,8 +92,8 @@ async def read_snapshot(service: Service, request: Request) -> Snapshot:
                 max_files=1, max_fields=_MOST_FIELDS, max_part_size=int(config.max_upload_mb * 1e6)
             ) as form:
                 filename, content = await _upload(form)
-        except ClientDisconnect:
-            raise HTTPException(400, "the upload was cut short") from None
+        except (ClientDisconnect, FormParserError) as error:
+            raise HTTPException(400, "the form is malformed or was cut short") from error
 
         def read() -> Snapshot:
             start_s = time.perf_counter()
