@@ -1,18 +1,25 @@
 # Every setting, at its default. Your own file needs only the ones that you change.
 
+# Speed against accuracy. Settings that you give override it.
+preset: balanced  # fast | balanced | accurate
+
 # How the models run.
 runtime:
   # ONNX Runtime, or LiteRT from the tflite extra.
   backend: onnx  # onnx | tflite
-  # Threads for each model.
-  threads: 1
+  # The arithmetic on the processor. A GPU always uses float.
+  precision: int8  # int8 | float
+  # Where ONNX Runtime runs the networks. The others are for Jetson.
+  provider: cpu  # cpu | cuda | tensorrt
+  # Frames read at once. Default: one per core, up to 4.
+  threads: null
   # Folder with a manifest.json, to replace the bundled models.
   models: null
 
 # Finding plates in a frame.
 locator:
   # Larger frames shrink to this area. Plates must stay 15 px wide there.
-  search_pixels: 230400
+  # search_pixels: 230400  # The preset chooses this.
   # Weaker candidates are not read.
   min_score: 0.35
   # Two boxes whose IoU is higher are one plate.
@@ -24,8 +31,10 @@ locator:
 
 # Detecting characters, and telling the serial from the small print.
 characters:
-  # Weaker detections are dropped.
-  min_score: 0.5
+  # Weaker detections are faint.
+  min_score: 0.45
+  # Faint ones above this lower the confidence, and may complete a format.
+  faint_score: 0.22
   # Two boxes that share more of the smaller one are one character.
   max_overlap: 0.45
   # Pick the serial by the model's own map, or by clustering heights.
@@ -35,12 +44,14 @@ characters:
   # Extra space that shows as a gap, in character widths.
   gap_widths: 0.3
 
-# The second reading of a plate, levelled and framed by its own characters.
+# Further looks at a plate, levelled and framed by its own characters.
 straighten:
+  # Most looks at an unsure plate.
+  # max_looks: 4  # The preset chooses this.
   # A plate that is tilted more is read again.
   min_tilt_deg: 4.0
   # A plate that is read less surely is read again.
-  min_confidence: 0.9
+  # min_confidence: 0.9  # The preset chooses this.
 
 # Which readings are reported.
 plates:
@@ -48,23 +59,27 @@ plates:
   min_characters: 4
   # Longest serial.
   max_characters: 12
-  # Less sure readings are dropped.
-  min_confidence: 0.3
+  # A plate whose text is less sure is dropped.
+  min_confidence: 0.2
+  # Least mean confidence of its characters.
+  min_character_score: 0.6
   # Least product of the locator's score and the mean character confidence.
   min_plate_score: 0.35
   # The same for a serial with no digit, as signs have.
-  min_word_score: 0.75
+  min_word_score: 0.7
 
 # Where a plate was issued.
 origin:
   # Methods to use. An empty list turns origins off.
-  methods: [country_code, logo, state_name]
+  # methods: [country_code, logo, state_name, design, format]  # The preset chooses this.
   # Weigh all evidence, or take the first of code, logo, upper and lower name.
   decision: combined  # combined | cascade
   # A less sure origin is unknown.
   min_confidence: 0.5
   # Least confidence for US, where no state is sure.
   min_us_confidence: 0.95
+  # Once this sure, skip the slower methods. 1 runs all.
+  # settled_confidence: 0.95  # The preset chooses this.
   # The camera's state, such as US-FL. It only speeds up logos.
   home_region: null
   # Naming the country from its code, by weighted edit distance.
@@ -119,6 +134,12 @@ origin:
     nearby_states: 8
     # Folder of taught templates. Default: in the user's data folder.
     taught: null
+  # Serial patterns, as evidence and to settle doubtful characters.
+  format:
+    # YAML files with more patterns.
+    files: []
+    # A surer character is never changed, but for O and 0.
+    sure_character: 0.9
 
 # Where the cameras are. It is part of each topic.
 site: site
@@ -176,9 +197,9 @@ tracking:
   min_character_px: 4.5
   # Fewer count only if they are sure.
   min_reads: 3
-  # A less sure vote is dropped.
+  # A vote with a lower raw score is dropped.
   min_confidence: 0.6
-  # A vote this high is sure.
+  # A vote with this raw score is sure.
   sure_confidence: 0.85
   # Reads behind a trigger.
   trigger_reads: 3
@@ -247,3 +268,38 @@ outputs:
   timeout_s: 10
   # Longest wait to try again.
   max_backoff_s: 30
+
+# The web page and the HTTP API.
+web:
+  # Serve them. This needs the web extra.
+  enabled: false
+  # Address to listen on. Any but loopback needs a token.
+  host: 127.0.0.1
+  # Port to listen on.
+  port: 8080
+  # Asked of every browser and API client.
+  token: null
+  # DNS names to answer to, besides the board's own. Needs a token.
+  allowed_hosts: []
+  # Largest upload request.
+  max_upload_mb: 10
+  # Largest uploaded picture.
+  max_upload_megapixels: 25
+  # Uploads in progress at once. More are refused.
+  max_uploads: 4
+  # Share of the time that reading uploads may take while there are cameras.
+  upload_share: 0.25
+  # Time that a request's body has to arrive.
+  timeout_s: 30
+  # When the live view advises a change to the camera.
+  aiming:
+    # A narrower plate is too small.
+    min_plate_px: 100
+    # Less is blurred. 1 is a crisp edge.
+    min_sharpness: 0.4
+    # Least grey level of the plate's light parts.
+    min_brightness: 70
+    # Dark parts lighter than this are washed out.
+    max_ink_level: 130
+    # More is too tilted.
+    max_tilt_deg: 12

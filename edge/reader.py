@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 
 from edge.arrays import Image, check_bgr
 from edge.config import Config
@@ -37,7 +38,8 @@ class PlateReader:
         """Every legible plate in a frame, surest first."""
         readings = self.find(frame_bgr, stopwatch)
         with stopwatch("origin"):
-            return [as_plate(reading, self.origin.find(reading)) for reading in readings]
+            plates = filter(None, map(self._plate, readings))
+            return sorted(plates, key=lambda plate: -plate.confidence)
 
     def find(self, frame_bgr: Image, stopwatch: Stopwatch = nullcontext) -> list[Reading]:
         """The plates in a frame, read but with no origin yet."""
@@ -60,7 +62,16 @@ class PlateReader:
         if reading is None or not is_legible(reading, self.config.plates):
             return None
         with stopwatch("origin"):
-            return as_plate(reading, self.origin.find(reading))
+            return self._plate(reading)
+
+    def _plate(self, reading: Reading) -> Plate | None:
+        verdict = self.origin.judge(reading)
+        settled = self.origin.settle(reading.serial, verdict.chances)
+        confidence = self.origin.calibration.text_confidence(settled)
+        if confidence < self.config.plates.min_confidence:
+            return None
+        plate = as_plate(replace(reading, serial=settled.serial), verdict.origin)
+        return replace(plate, confidence=round(confidence, 4))
 
     def read_any(
         self, image_bgr: Image, stopwatch: Stopwatch = nullcontext, *, is_crop: bool

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -12,15 +12,16 @@ from tqdm import tqdm
 
 from edge.arrays import Image
 from edge.evaluation.labels import Label
-from edge.inference.backends import BACKENDS, ExportedNetwork
+from edge.inference.backends import BACKENDS, ExportedNetwork, model_file
 from edge.inference.manifest import NetworkSpec
 from edge.sources.images import read_image
 from edge.vision.window import Window, cut_view
 from export.data import DataFolder, fitting_labels
-from export.float_network import FloatNetwork
+from export.float_network import FloatNetwork, NetworkName
 from export.model_folder import ModelsOption, publish
+from export.packing import packed_input, packed_network
 from export.parity import check_parity
-from export.quantize import to_onnx, to_tflite
+from export.quantize import CONVERTERS
 
 
 def sample_inputs(
@@ -41,29 +42,27 @@ def sample_inputs(
 
 
 def main(
-    name: Annotated[Literal["locator", "characters"], typer.Argument(help="Which network.")],
+    name: Annotated[NetworkName, typer.Argument(help="Which network.")],
     weights: Annotated[Path, typer.Argument(exists=True, help="Its weights.pt.")],
     data: DataFolder,
     models: ModelsOption = Path("models"),
     pictures: Annotated[int, typer.Option(min=1, help="How many to calibrate on.")] = 100,
     seed: int = 0,
 ) -> None:
-    """Write NAME.onnx and NAME.tflite. Nothing is written unless both match the float network."""
+    """Write ONNX and TFLite, in int8 and in float. Nothing is written unless all four match."""
     network, rng = FloatNetwork(name, weights), np.random.default_rng(seed)
     labels = fitting_labels(data, "frames" if name == "locator" else "crops")
     calibration, held_out = (sample_inputs(labels, network.spec, pictures, rng) for _ in range(2))
-    # The device runs both networks at more than one size.
-    width, height = network.spec.input_wh
-    held_out += [
-        picture[: height // 32 * 16, : width // 32 * 16].copy() for picture in held_out[:8]
-    ]
-    files = {}
-    for backend, convert in tqdm({"onnx": to_onnx, "tflite": to_tflite}.items(), name):
-        files[f"{name}.{backend}"] = model = convert(network.module, calibration)
-        drift = check_parity(
-            network, ExportedNetwork(BACKENDS[backend](model, 1), network.spec), held_out
-        )
-        tqdm.write(f"{name}.{backend}: {len(model) // 1024} KB, {drift}")
+    if network.spec.centre_maps:  # The device runs the CenterNets at more than one size.
+        width, height = network.spec.input_wh
+        held_out += [p[: height // 32 * 16, : width // 32 * 16].copy() for p in held_out[:8]]
+    module, files = packed_network(network.module, network.spec), {}
+    inputs = [packed_input(picture, network.spec) for picture in calibration]
+    for (backend, precision), convert in tqdm(CONVERTERS.items(), name):
+        file = model_file(name, backend, precision)
+        files[file] = model = convert(module, inputs)
+        exported = ExportedNetwork(BACKENDS[backend](model), network.spec)
+        tqdm.write(f"{file}: {len(model) // 1024} KB, {check_parity(network, exported, held_out)}")
     publish(models, files, {name: network.spec})
 
 

@@ -4,7 +4,7 @@ set -euo pipefail
 out=$(realpath -m "${1:?usage: export/fetch_fonts.sh FOLDER}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-mkdir -p "$out"
+mkdir -p "$out/titles"
 cd "$work"
 
 apt-get download fonts-roadgeek fonts-opendin fonts-routed-gothic fonts-bebas-neue fonts-osifont \
@@ -12,10 +12,14 @@ apt-get download fonts-roadgeek fonts-opendin fonts-routed-gothic fonts-bebas-ne
 for package in *.deb; do dpkg-deb --extract "$package" debian; done
 npm install --silent --prefix npm \
   @fontsource/{barlow-condensed,oswald,overpass,saira-extra-condensed,share-tech-mono,teko}
+npm install --silent --prefix titles \
+  @fontsource/{alfa-slab-one,bitter,dancing-script,kaushan-script,lobster,merriweather,montserrat} \
+  @fontsource/{pacifico,playfair-display,yellowtail}
 
 for pattern in 'RG2014[BCDE].ttf' OSP-DIN.ttf routed-gothic{,-narrow}.ttf osifont.ttf \
   'BebasNeue-'{Regular,Bold}.otf 'LiberationSans'{,Narrow}-Bold.ttf LiberationSansNarrow-Regular.ttf \
   LiberationSerif-Bold.ttf 'RobotoCondensed-'{Regular,Bold}.ttf '*-latin-[46]00-normal.woff' \
   'barlow*-latin-500-normal.woff'; do
-  find . -type f -name "$pattern" -exec cp {} "$out" \;
+  find debian npm -type f -name "$pattern" -exec cp {} "$out" \;
 done
+find titles -name '*-latin-[47]00-*.woff' -exec cp {} "$out/titles" \;

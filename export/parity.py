@@ -29,6 +29,8 @@ MOST_DRIFT = Drift(score=0.04, box_cells=0.08, class_probability=0.08)
 
 
 def check_parity(original: Network, exported: Network, pictures: Sequence[Image]) -> Drift:
+    if original.spec.classes:
+        return _within_limits(_classifier_drift(original, exported, pictures))
     first_class = BOX_CHANNELS + original.spec.centre_maps
     pairs = []
     for picture in pictures:
@@ -52,6 +54,18 @@ def check_parity(original: Network, exported: Network, pictures: Sequence[Image]
         mean_gap(boxes / BOX_GAIN),
         mean_gap(odds / odds.sum(axis=2, keepdims=True)),
     )
+    return _within_limits(drift)
+
+
+def _classifier_drift(original: Network, exported: Network, pictures: Sequence[Image]) -> Drift:
+    odds = np.exp(
+        [[net.run(picture).ravel() for picture in pictures] for net in (original, exported)]
+    )
+    expected, actual = odds / odds.sum(axis=2, keepdims=True)
+    return Drift(0.0, 0.0, float(np.abs(expected - actual).max(axis=1).mean()))
+
+
+def _within_limits(drift: Drift) -> Drift:
     if not all(getattr(drift, name) <= most for name, most in vars(MOST_DRIFT).items()):
         raise ParityError(f"{drift} is past the limit of {MOST_DRIFT}")
     return drift

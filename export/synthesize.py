@@ -9,6 +9,7 @@ from tqdm import trange
 
 from edge.sources.images import write_image
 from export.annotations import Annotation, read_annotations, write_annotations
+from export.data import FontFolders
 from export.synth.fonts import Fonts
 from export.synth.layouts import draw_plate
 
@@ -17,9 +18,7 @@ _SAVE_EVERY = 5000
 
 def main(
     out: Annotated[Path, typer.Argument(help="Output folder. Plates found there are kept.")],
-    fonts: Annotated[
-        list[Path] | None, typer.Option(exists=True, help="Folder of font files. Repeatable.")
-    ] = None,
+    fonts: FontFolders = None,
     count: int = 60_000,
     seed: int = 0,
 ) -> None:
@@ -38,6 +37,7 @@ def main(
                 plate_xyxy=canvas.to_pixels((0, 0, canvas.width, canvas.height)),
                 serial=tuple(canvas.glyphs["serial"]),
                 code=tuple(canvas.glyphs["code"]),
+                region=canvas.region,
             )
         )
         if len(plates) % _SAVE_EVERY == 0 or len(plates) == count:

@@ -36,7 +36,7 @@ def main(
     models: ModelsOption = Path("models"),
     strips: Placement = _DEFAULT.strips,
     features: Features = _DEFAULT.features,
-    components: int = 192,
+    components: int = 144,
     steady: Annotated[bool, typer.Option(help="Turn off for the paper's plain PCA.")] = True,
     seed: int = 0,
 ) -> None:
@@ -48,7 +48,7 @@ def main(
     graph, files = SvmGraph(svm).eval(), {f"{SVM_NAME}.json": svm.spec.model_dump_json().encode()}
     for backend, convert in {"onnx": svm_to_onnx, "tflite": svm_to_tflite}.items():
         files[f"{SVM_NAME}.{backend}"] = model = convert(graph)
-        changed = check_svm_parity(svm, BACKENDS[backend](model, 1), inputs)
+        changed = check_svm_parity(svm, BACKENDS[backend](model), inputs)
         typer.echo(
             f"{SVM_NAME}.{backend}: {len(model) // 1024} KB, {changed:.1%} of answers changed"
         )

@@ -1,16 +1,31 @@
+import re
+
 import pytest
 import yaml
 
 from edge import Config, ConfigError, load_config
 from edge.config.example import example_yaml
+from edge.config.reference import reference
 from tests.commands import ROOT
 
 
 def test_the_example_lists_every_default():
     example = ROOT / "configs" / "default.yaml"
     assert example.read_text() == example_yaml()
-    assert yaml.safe_load(example.read_text()) == Config().model_dump(mode="json")
+    uncommented = re.sub(r"# (.*)  # The preset chooses this.", r"\1", example.read_text())
+    assert yaml.safe_load(uncommented) == Config().model_dump(mode="json")
     assert load_config(example) == Config()
+    assert load_config(example, {"preset": "fast"}) == Config(preset="fast")
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs" / "configuration.md").read_text() == reference()
+
+
+def test_settings_go_over_the_preset():
+    config = load_config(overrides={"preset": "accurate", "straighten.max_looks": 3})
+    assert (config.straighten.max_looks, config.straighten.min_confidence) == (3, 0.98)
+    assert config.locator.search_pixels > Config().locator.search_pixels
 
 
 def test_overrides_go_over_the_file(tmp_path):
@@ -37,8 +52,9 @@ def test_a_file_saved_by_notepad(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("runtime.thread", 2, "runtime.thread: unknown key; allowed: backend, threads"),
-        ("runtim.threads", 2, "runtim: unknown key; allowed: runtime, locator"),
+        ("runtime.thread", 2, "runtime.thread: unknown key; allowed: backend, precision"),
+        ("runtim.threads", 2, "runtim: unknown key; allowed: preset, runtime"),
+        ("preset", "best", "allowed: 'fast', 'balanced' or 'accurate'"),
         (
             "runtime.backend",
             "cuda",

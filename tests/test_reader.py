@@ -16,16 +16,15 @@ from tests.pictures import CAR, EMPTY_ROAD, crop, plate, scene
 SHORT_CODES = {region: code for code, region in REGION_OF_CODE.items() if len(code) == 1}
 
 
+@pytest.mark.parametrize("precision", ["int8", "float"])
 @pytest.mark.parametrize("backend", ["onnx", "tflite"])
-def test_the_bundled_picture(backend):
-    reader = edge.PlateReader(edge.load_config(overrides={"runtime.backend": backend}))
+def test_the_bundled_picture(backend, precision):
+    settings = {"runtime.backend": backend, "runtime.precision": precision}
+    reader = edge.PlateReader(edge.load_config(overrides=settings))
     (found,) = reader.read(read_image(CAR))
     assert (found.text, found.display) == ("BMW555", "B MW 555")
     assert (found.origin.region, found.origin.name) == ("DE", "Germany")
-    assert (found.origin.evidence[0].method, found.origin.evidence[0].detail) == (
-        "country_code",
-        "D",
-    )
+    assert ("country_code", "D") in [(e.method, e.detail) for e in found.origin.evidence]
     assert reader.read(read_image(EMPTY_ROAD)) == []
 
 
@@ -64,7 +63,14 @@ def test_two_cars(reader):
     assert sorted(found.text for found in reader.read(frame)) == ["AX395HE", "KT4728"]
 
 
-def test_no_code_gives_no_origin(reader):
+@pytest.mark.parametrize("preset", ["fast", "accurate"])
+def test_presets_read_the_bundled_picture(preset):
+    (found,) = edge.PlateReader(edge.Config(preset=preset)).read(read_image(CAR))
+    assert (found.text, found.origin.region) == ("BMW555", "DE")
+
+
+def test_no_code_gives_no_origin_by_the_code():
+    reader = edge.PlateReader(edge.load_config(overrides={"origin.methods": ["country_code"]}))
     found = reader.read_crop(crop("KT 4728"))
     assert (found.text, found.origin) == ("KT4728", None)
 
@@ -75,7 +81,11 @@ def test_origins_can_be_turned_off():
 
 
 def test_height_clustering_and_a_single_look_as_published():
-    published = {"characters.split": "height", "origin.country_code.second_look": False}
+    published = {
+        "characters.split": "height",
+        "origin.country_code.second_look": False,
+        "origin.methods": ["country_code"],
+    }
     reader = edge.PlateReader(edge.load_config(overrides=published))
     plates = {
         region: reader.read_crop(crop("KT 4728", code)) for region, code in SHORT_CODES.items()

@@ -4,14 +4,14 @@ import io
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import cv2
 import typer
 from tqdm import tqdm
 
 from edge.config import Config
-from edge.config.loader import load_config, parse_yaml
+from edge.config.loader import gather_settings, load_config, parse_yaml
 from edge.errors import ConfigError, EdgeError
 
 T = TypeVar("T")
@@ -41,16 +41,23 @@ def launch(app: typer.Typer) -> None:
         sys.exit(2 if isinstance(error, ConfigError) else 1)
 
 
+def given_settings(file: Path | None, overrides: Sequence[str] | None) -> dict[str, Any]:
+    return gather_settings(file, _parsed(overrides))
+
+
 def settings(file: Path | None, overrides: Sequence[str] | None) -> Config:
+    cv2.setNumThreads(1)  # Our own threads each take a frame, and already fill the cores.
+    return load_config(file, _parsed(overrides))
+
+
+def _parsed(overrides: Sequence[str] | None) -> dict[str, Any]:
     values = {}
     for override in overrides or ():
         key, equals, value = override.partition("=")
         if not equals:
             raise ConfigError("--set expects KEY=VALUE, such as runtime.threads=2")
         values[key.strip()] = parse_yaml(value, f"--set {key}")
-    config = load_config(file, values)
-    cv2.setNumThreads(config.runtime.threads)
-    return config
+    return values
 
 
 def printable(text: str) -> str:

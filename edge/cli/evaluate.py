@@ -13,7 +13,8 @@ from edge.cli.common import AsJson, ConfigFile, Failures, Overrides, print_table
 from edge.errors import InputError
 from edge.evaluation.contact_sheet import MOST_TILES, contact_sheet
 from edge.evaluation.labels import Label, read_labels
-from edge.evaluation.scoring import FIGURES, judge, summarize
+from edge.evaluation.scoring import FIGURES, Verdict, judge, summarize
+from edge.parallel import in_order, thread_count
 from edge.reader import PlateReader
 from edge.sources.images import read_image, write_image
 
@@ -35,14 +36,23 @@ def evaluate(
     report(reader, read_labels(table), sheet or Path(f"{table.stem}-failures.jpg"), as_json)
 
 
-def report(reader: PlateReader, labels: Sequence[Label], sheet: Path, as_json: bool) -> None:
-    failures, verdicts = Failures(), []
-    for label in progress(labels, "image"):
+def verdicts_of(reader: PlateReader, labels: Sequence[Label], failures: Failures) -> list[Verdict]:
+    def verdict_of(label: Label) -> Verdict:
+        plates = reader.read_any(read_image(label.path), is_crop=label.is_crop)
+        return judge(label, plates, reader.origin.names)
+
+    verdicts, threads = [], thread_count(reader.config.runtime)
+    for outcome in progress(in_order(verdict_of, labels, threads), "image", len(labels)):
         try:
-            plates = reader.read_any(read_image(label.path), is_crop=label.is_crop)
-            verdicts.append(judge(label, plates))
+            verdicts.append(outcome.result())
         except InputError as error:
             failures.report(error)
+    return verdicts
+
+
+def report(reader: PlateReader, labels: Sequence[Label], sheet: Path, as_json: bool) -> None:
+    failures = Failures()
+    verdicts = verdicts_of(reader, labels, failures)
     scores = summarize(verdicts)
     if as_json:
         sets = {name: asdict(score) for name, score in scores.items()}

@@ -11,6 +11,7 @@ from edge.cli.passages import outbox, passages
 from edge.cli.read import read
 from edge.cli.service import check, run
 from edge.cli.teach import teach
+from edge.cli.tune import tune
 
 app = new_app()
 app.command("read")(read)
@@ -19,6 +20,7 @@ app.command("check")(check)
 app.command("passages")(passages)
 app.command("outbox")(outbox)
 app.command("eval")(evaluate)
+app.command("tune")(tune)
 app.command("teach")(teach)
 
 

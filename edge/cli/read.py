@@ -2,11 +2,12 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 from tqdm import tqdm
@@ -24,11 +25,15 @@ from edge.cli.common import (
 )
 from edge.errors import InputError
 from edge.outputs.annotate import MARK, AnnotationFolder, draw_plates
+from edge.parallel import in_order, thread_count
 from edge.plate import Plate
 from edge.reader import PlateReader
 from edge.sources.files import is_video, list_files
 from edge.sources.images import read_image
 from edge.sources.video import Video
+
+T = TypeVar("T")
+_Read = tuple[Image, list[Plate]]
 
 
 def read(
@@ -53,9 +58,10 @@ def read(
     ]
     printer = _JsonLines() if as_json else _Table(files)
     job = _Job(reader, crops, printer, AnnotationFolder(annotate) if annotate else None)
+    stills = job.ahead(job.still, (file for file in files if not is_video(file)))
     for file in progress(files, "file"):
         try:
-            job.video(file) if is_video(file) else job.image(file)
+            job.video(file) if is_video(file) else job.image(file, *next(stills).result())
         except InputError as error:
             failures.report(error)
     failures.exit()
@@ -102,9 +108,14 @@ class _Job:
     printer: _JsonLines | _Table
     annotations: AnnotationFolder | None
 
-    def image(self, source: str) -> None:
-        image = read_image(Path(source))
-        plates = self._frame(source, 0, image)
+    def ahead(self, read: Callable[[T], _Read], items: Iterable[T]) -> Iterator[Future[_Read]]:
+        return in_order(read, items, thread_count(self.reader.config.runtime))
+
+    def still(self, source: str) -> _Read:
+        return self._read(read_image(Path(source)))
+
+    def image(self, source: str, image: Image, plates: list[Plate]) -> None:
+        self.printer.frame(source, 0, image, plates)
         if not plates:
             self.printer.nothing_in(source)
         if self.annotations:
@@ -112,18 +123,18 @@ class _Job:
 
     def video(self, source: str) -> None:
         video, found = Video(Path(source)), 0
+        reads = self.ahead(self._read, (image for _, image in video.frames()))
         with (
             self.annotations.video(source, video.fps) if self.annotations else nullcontext() as save
         ):
-            for number, (_, image) in enumerate(progress(video.frames(), "frame", video.length)):
-                plates = self._frame(source, number, image)
+            for number, outcome in enumerate(progress(reads, "frame", video.length)):
+                image, plates = outcome.result()
+                self.printer.frame(source, number, image, plates)
                 found += len(plates)
                 if save:
                     save(draw_plates(image, plates))
         if not found:
             self.printer.nothing_in(source)
 
-    def _frame(self, source: str, number: int, image: Image) -> list[Plate]:
-        plates = self.reader.read_any(image, is_crop=self.crops)
-        self.printer.frame(source, number, image, plates)
-        return plates
+    def _read(self, image: Image) -> _Read:
+        return image, self.reader.read_any(image, is_crop=self.crops)

@@ -1,9 +1,12 @@
 """Typed settings: the only home of a threshold's default."""
 
-from pydantic import Field
+from typing import Any
 
-from edge.config.base import Section
+from pydantic import Field, model_validator
+
+from edge.config.base import Section, merge
 from edge.config.origin import OriginConfig
+from edge.config.presets import PRESETS, Preset
 from edge.config.reading import (
     CharactersConfig,
     LocatorConfig,
@@ -24,6 +27,10 @@ from edge.config.web import WebConfig
 
 
 class Config(Section):
+    preset: Preset = Field(
+        default="balanced",
+        description="Speed against accuracy. Settings that you give override it.",
+    )
     runtime: RuntimeConfig = RuntimeConfig()
     locator: LocatorConfig = LocatorConfig()
     characters: CharactersConfig = CharactersConfig()
@@ -40,3 +47,9 @@ class Config(Section):
     store: StoreConfig = StoreConfig()
     outputs: OutputsConfig = OutputsConfig()
     web: WebConfig = WebConfig()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_its_preset(cls, given: Any) -> Any:
+        preset = str(given.get("preset")) if isinstance(given, dict) else ""
+        return merge(PRESETS.get(preset, {}), given)

@@ -7,6 +7,7 @@ from typing import Literal, get_args, get_origin
 from edge.config import Config
 from edge.config.base import Section
 from edge.config.loader import section_of
+from edge.config.presets import PRESETS
 
 
 def example_yaml() -> str:
@@ -14,7 +15,7 @@ def example_yaml() -> str:
     return "\n".join([header, *_lines(Config, "")]) + "\n"
 
 
-def _lines(section: type[Section], indent: str) -> Iterator[str]:
+def _lines(section: type[Section], indent: str, key: str = "") -> Iterator[str]:
     for name, field in section.model_fields.items():
         kind = field.annotation
         is_mapping = get_origin(kind) is dict
@@ -24,11 +25,15 @@ def _lines(section: type[Section], indent: str) -> Iterator[str]:
         yield f"{indent}# {field.description or (inner and inner.__doc__)}"
         if inner and isinstance(field.default, Section):
             yield f"{indent}{name}:"
-            yield from _lines(inner, indent + "  ")
+            yield from _lines(inner, indent + "  ", name)
             continue
         choices = f"  # {' | '.join(get_args(kind))}" if get_origin(kind) is Literal else ""
         value = "(required)" if field.is_required() else json.dumps(field.default).replace('"', "")
-        yield f"{indent}{name}: {value}{choices}"
+        if any(name in preset.get(key, ()) for preset in PRESETS.values()):
+            # Left active, it would undo the preset in a copy of this file.
+            yield f"{indent}# {name}: {value}  # The preset chooses this."
+        else:
+            yield f"{indent}{name}: {value}{choices}"
         if inner:
             keys = ["NAME:", *_lines(inner, "  ")] if is_mapping else _lines(inner, "")
             yield from (f"{indent}#   {line}" for line in keys if line)

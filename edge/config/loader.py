@@ -10,7 +10,7 @@ from pydantic import SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 
 from edge.config import Config
-from edge.config.base import Section
+from edge.config.base import Section, merge
 from edge.errors import ConfigError
 
 _BOUND_WORDS = {"gt": "above", "ge": "at least", "lt": "below", "le": "at most"}
@@ -44,19 +44,26 @@ def load_config(
     path: str | Path | None = None, overrides: Mapping[str, object] | None = None
 ) -> Config:
     """Lay a file over the defaults, and overrides such as `{"runtime.threads": 2}` over that."""
+    try:
+        return Config.model_validate(gather_settings(path, overrides))
+    except ValidationError as error:
+        # A bad item makes pydantic complain of its list as well.
+        faults = dict(map(_explain, reversed(error.errors())))
+        raise ConfigError("\n".join(f"{k}: {v}" for k, v in reversed(faults.items()))) from None
+
+
+def gather_settings(
+    path: str | Path | None, overrides: Mapping[str, object] | None
+) -> dict[str, Any]:
+    """Only what was given, not yet checked, with paths made absolute."""
     settings = {} if path is None else _tidy(read_yaml(Path(path)) or {}, Config, Path(path).parent)
     if not isinstance(settings, dict):
         raise ConfigError(f"{path}: expected sections such as 'runtime:' at the top level")
     for key, value in (overrides or {}).items():
         for name in reversed(key.split(".")):
             value = {name: value}
-        settings = _merge(settings, value)
-    try:
-        return Config.model_validate(_tidy(settings, Config, Path()))
-    except ValidationError as error:
-        # A bad item makes pydantic complain of its list as well.
-        faults = dict(map(_explain, reversed(error.errors())))
-        raise ConfigError("\n".join(f"{k}: {v}" for k, v in reversed(faults.items()))) from None
+        settings = merge(settings, value)
+    return dict(_tidy(settings, Config, Path()))
 
 
 def parse_yaml(text: str | bytes, source: str, loader: type[TextLoader] = _SettingsLoader) -> Any:
@@ -78,16 +85,19 @@ def read_yaml(path: Path, loader: type[TextLoader] = _SettingsLoader) -> Any:
         raise ConfigError(f"{path}: {error.strerror}") from error
 
 
-def _merge(below: Any, above: Any) -> Any:
-    if not (isinstance(below, dict) and isinstance(above, dict)):
-        return above
-    return below | {key: _merge(below.get(key), value) for key, value in above.items()}
-
-
-def _types_in(kind: Any) -> Iterator[Any]:
+def types_in(kind: Any) -> Iterator[Any]:
     yield kind
     for inner in get_args(kind):
-        yield from _types_in(inner)
+        yield from types_in(inner)
+
+
+def bounds_of(rules: list[Any]) -> list[str]:
+    return [
+        f"{words} {getattr(rule, name)}"
+        for rule in rules
+        for name, words in _BOUND_WORDS.items()
+        if hasattr(rule, name)
+    ]
 
 
 def section_of(kind: Any) -> type[Section] | None:
@@ -109,8 +119,14 @@ def _tidy(value: Any, kind: Any, folder: Path) -> Any:
         return {key: _tidy(item, kinds.get(key, str), folder) for key, item in value.items()}
     if isinstance(value, dict) and is_mapping:
         return {key: _tidy(item, get_args(kind)[1], folder) for key, item in value.items()}
-    if isinstance(value, str | Path) and Path in (kind, *get_args(kind)):
-        return folder.absolute() / Path(value).expanduser()
+    if isinstance(value, list | tuple) and get_origin(kind) is tuple:
+        return [_tidy(item, get_args(kind)[0], folder) for item in value]
+    if (
+        isinstance(value, str | Path)
+        and get_origin(kind) is not tuple
+        and Path in (kind, *get_args(kind))
+    ):
+        return str(folder.absolute() / Path(value).expanduser())
     return value
 
 
@@ -131,7 +147,7 @@ def _explain(fault: ErrorDetails) -> tuple[str, str]:
         else:
             break
         names.append(name)
-    path, kinds = ".".join(names), list(_types_in(kind))
+    path, kinds = ".".join(names), list(types_in(kind))
     allowed = fault["msg"].removeprefix("Value error, ").removeprefix("Input should be ")
     if fault["loc"][-1] == "[key]":
         return path, f"not a valid name; allowed: {allowed}"
@@ -141,13 +157,7 @@ def _explain(fault: ErrorDetails) -> tuple[str, str]:
         return path, f"expected a section; allowed keys: {', '.join(section.model_fields)}"
     if get_origin(kind) is dict:
         return path, "expected names, each with its settings under it"
-    bounds = [
-        f"{words} {getattr(rule, name)}"
-        for rule in rules
-        for name, words in _BOUND_WORDS.items()
-        if hasattr(rule, name)
-    ]
-    if bounds:
+    if bounds := bounds_of(rules):
         allowed = f"{'a whole number' if int in kinds else 'a number'}, {' and '.join(bounds)}"
     elif kind is bool:
         allowed = "true or false"

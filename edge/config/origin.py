@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from edge.config.base import Count, Number, Section
 from edge.origin.regions import STATE_CENTRES
 
-OriginMethod = Literal["country_code", "logo", "state_name"]
+OriginMethod = Literal["country_code", "logo", "state_name", "design", "format"]
 
 
 def _us_state(region: str) -> str:
@@ -103,11 +103,20 @@ class LogoConfig(Section):
     )
 
 
+class FormatConfig(Section):
+    """Serial patterns, as evidence and to settle doubtful characters."""
+
+    files: tuple[Path, ...] = Field(default=(), description="YAML files with more patterns.")
+    sure_character: Number = Field(
+        default=0.9, ge=0, le=1, description="A surer character is never changed, but for O and 0."
+    )
+
+
 class OriginConfig(Section):
     """Where a plate was issued."""
 
     methods: tuple[OriginMethod, ...] = Field(
-        default=("country_code", "logo", "state_name"),
+        default=("country_code", "logo", "state_name", "design", "format"),
         description="Methods to use. An empty list turns origins off.",
     )
     decision: Literal["combined", "cascade"] = Field(
@@ -120,9 +129,13 @@ class OriginConfig(Section):
     min_us_confidence: Number = Field(
         default=0.95, ge=0, le=1, description="Least confidence for US, where no state is sure."
     )
+    settled_confidence: Number = Field(
+        default=0.95, ge=0, le=1, description="Once this sure, skip the slower methods. 1 runs all."
+    )
     home_region: Annotated[str, AfterValidator(_us_state)] | None = Field(
         default=None, description="The camera's state, such as US-FL. It only speeds up logos."
     )
     country_code: CountryCodeConfig = CountryCodeConfig()
     upright: UprightConfig = UprightConfig()
     logo: LogoConfig = LogoConfig()
+    format: FormatConfig = FormatConfig()

@@ -7,6 +7,9 @@ from pydantic import Field
 
 from edge.config.base import Count, Number, Section
 
+Precision = Literal["int8", "float"]
+Provider = Literal["cpu", "cuda", "tensorrt"]
+
 
 class RuntimeConfig(Section):
     """How the models run."""
@@ -14,7 +17,19 @@ class RuntimeConfig(Section):
     backend: Literal["onnx", "tflite"] = Field(
         default="onnx", description="ONNX Runtime, or LiteRT from the tflite extra."
     )
-    threads: Count = Field(default=1, ge=1, le=64, description="Threads for each model.")
+    precision: Precision = Field(
+        default="int8", description="The arithmetic on the processor. A GPU always uses float."
+    )
+    provider: Provider = Field(
+        default="cpu",
+        description="Where ONNX Runtime runs the networks. The others are for Jetson.",
+    )
+    threads: Count | None = Field(
+        default=None,
+        ge=1,
+        le=64,
+        description="Frames read at once. Default: one per core, up to 4.",
+    )
     models: Path | None = Field(
         default=None, description="Folder with a manifest.json, to replace the bundled models."
     )
@@ -46,7 +61,13 @@ class LocatorConfig(Section):
 class CharactersConfig(Section):
     """Detecting characters, and telling the serial from the small print."""
 
-    min_score: Number = Field(default=0.5, gt=0, lt=1, description="Weaker detections are dropped.")
+    min_score: Number = Field(default=0.45, gt=0, lt=1, description="Weaker detections are faint.")
+    faint_score: Number = Field(
+        default=0.22,
+        gt=0,
+        lt=1,
+        description="Faint ones above this lower the confidence, and may complete a format.",
+    )
     max_overlap: Number = Field(
         default=0.45,
         gt=0,
@@ -69,8 +90,9 @@ class CharactersConfig(Section):
 
 
 class StraightenConfig(Section):
-    """The second reading of a plate, levelled and framed by its own characters."""
+    """Further looks at a plate, levelled and framed by its own characters."""
 
+    max_looks: Count = Field(default=4, ge=1, le=7, description="Most looks at an unsure plate.")
     min_tilt_deg: Number = Field(
         default=4.0, ge=0, le=90, description="A plate that is tilted more is read again."
     )
@@ -90,7 +112,10 @@ class PlatesConfig(Section):
     )
     max_characters: Count = Field(default=12, ge=1, le=32, description="Longest serial.")
     min_confidence: Number = Field(
-        default=0.3, ge=0, le=1, description="Less sure readings are dropped."
+        default=0.2, ge=0, le=1, description="A plate whose text is less sure is dropped."
+    )
+    min_character_score: Number = Field(
+        default=0.6, ge=0, le=1, description="Least mean confidence of its characters."
     )
     min_plate_score: Number = Field(
         default=0.35,
@@ -99,5 +124,5 @@ class PlatesConfig(Section):
         description="Least product of the locator's score and the mean character confidence.",
     )
     min_word_score: Number = Field(
-        default=0.75, ge=0, le=1, description="The same for a serial with no digit, as signs have."
+        default=0.7, ge=0, le=1, description="The same for a serial with no digit, as signs have."
     )

@@ -23,7 +23,7 @@ def contact_sheet(failures: Sequence[Verdict]) -> Image:
 
 
 def _tile(verdict: Verdict) -> Image:
-    label, plate = verdict.label, verdict.plate
+    label, plate = verdict.label, verdict.false_plate or verdict.plate
     picture = _close_up(read_image(label.path), verdict)
     scale = min((_WIDTH - 4) / picture.shape[1], _PICTURE_HEIGHT / picture.shape[0])
     width, height = (max(int(side * scale), 1) for side in picture.shape[1::-1])
@@ -42,7 +42,8 @@ def _tile(verdict: Verdict) -> Image:
 
 
 def _close_up(image: Image, verdict: Verdict) -> Image:
-    boxes = xyxy([verdict.plate.box] if verdict.plate else verdict.label.boxes_xywh or ())
+    plate = verdict.false_plate or verdict.plate
+    boxes = xyxy([plate.box] if plate else verdict.label.boxes_xywh or ())
     if not len(boxes):
         return image
     border = np.tile(boxes[0, 2:] - boxes[0, :2], 2) * (-0.15, -0.25, 0.15, 0.25)

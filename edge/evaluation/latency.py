@@ -1,7 +1,5 @@
 """How long each stage takes, and what the process costs."""
 
-import os
-import platform
 import resource
 import subprocess
 import sys
@@ -9,13 +7,15 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 
 from edge.arrays import Image
 from edge.config import Config
 from edge.reader import PlateReader
+
+Summary = dict[str, dict[str, dict[str, float]]]
+"""Kind of frame, then stage, then the count and the percentiles."""
 
 _PERCENTILES = (50, 95, 99)
 _FIRST_RESULT = """
@@ -51,7 +51,7 @@ class Latencies:
         for stage, lap_ms in laps_ms.items():
             self._times_ms["with_plates" if plates else "without_plates"][stage].append(lap_ms)
 
-    def summary(self) -> dict[str, dict[str, dict[str, float]]]:
+    def summary(self) -> Summary:
         return {
             group: {stage: _percentiles(times) for stage, times in stages.items()}
             for group, stages in self._times_ms.items()
@@ -66,7 +66,7 @@ def _percentiles(times_ms: list[float]) -> dict[str, float]:
 def startup_s(config: Config) -> float:
     """From launching a new Python to its first result on the bundled picture."""
     start = time.perf_counter()
-    needed = config.model_dump_json(exclude={"cameras", "store", "outputs"})  # No secrets.
+    needed = config.model_dump_json(exclude={"cameras", "store", "outputs", "web"})  # No secrets.
     command = [sys.executable, "-c", _FIRST_RESULT]
     subprocess.run(command, input=needed, text=True, check=True)
     return time.perf_counter() - start
@@ -75,17 +75,3 @@ def startup_s(config: Config) -> float:
 def peak_rss_mb() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
-
-
-def hardware() -> dict[str, str | int]:
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    fields = {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
-    return {
-        # A Raspberry Pi names its board under "Model".
-        "processor": fields.get("Model") or fields.get("model name") or platform.processor(),
-        "architecture": platform.machine(),
-        "cores": os.cpu_count() or 1,
-        "system": platform.system(),
-        "python": platform.python_version(),
-    }

@@ -1,13 +1,13 @@
 """Comparing what was read with the labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from edge.arrays import Floats
 from edge.evaluation.labels import BoxXYWH, Label
-from edge.origin.regions import reported_region
+from edge.origin.regions import REGION_NAMES, reported_region
 from edge.plate import Plate, fold
 from edge.vision.centernet import overlaps
 
@@ -17,11 +17,13 @@ MIN_IOU = 0.4
 FIGURES = {
     "text": "text, O and 0 folded",
     "strict_text": "text, exact",
+    "text_precision": "right of texts read",
     "detection": "boxed plates reported",
     "false_plates": "frames with a false plate",
     "origin": "origin right",
     "origin_code_visible": "origin right, code visible",
     "origin_precision": "right of origins named",
+    "unsupported_unknown": "unsupported, left unknown",
 }
 _FAILS_WHEN = {"text": False, "detection": False, "false_plates": True, "origin_precision": False}
 
@@ -48,6 +50,7 @@ class Verdict:
     label: Label
     plate: Plate | None
     outcomes: dict[str, list[bool]]
+    false_plate: Plate | None = None
 
     @property
     def failed(self) -> bool:
@@ -61,8 +64,10 @@ def xyxy(boxes_xywh: Iterable[BoxXYWH]) -> Floats:
     return np.array([(x, y, x + w, y + h) for x, y, w, h in boxes_xywh]).reshape(-1, 4)
 
 
-def judge(label: Label, plates: Sequence[Plate]) -> Verdict:
-    """A frame's text is right if any plate in it matches."""
+def judge(
+    label: Label, plates: Sequence[Plate], nameable: Container[str] = REGION_NAMES
+) -> Verdict:
+    """A frame's text is right if any plate in it matches. `nameable` may add taught regions."""
     outcomes: dict[str, list[bool]] = {}
     shared = overlaps(xyxy(label.boxes_xywh or ()), xyxy(plate.box for plate in plates))
     if label.boxes_xywh is not None:
@@ -81,11 +86,16 @@ def judge(label: Label, plates: Sequence[Plate]) -> Verdict:
     )
     plate = next(iter(matching or placed), None)
 
+    if label.text and plate:
+        outcomes["text_precision"] = [bool(matching)]
     if label.region:
         truth = reported_region(label.region)
         named = plate.origin.region if plate and plate.origin else ""
         right = named == truth or named.startswith(f"{truth}-")
-        outcomes["origin"] = [right]
+        if truth in nameable:
+            outcomes["origin"] = [right]
+        else:
+            outcomes["unsupported_unknown"] = [not named]
         if label.code_visible == "yes":
             outcomes["origin_code_visible"] = [right]
         if named:
@@ -95,7 +105,12 @@ def judge(label: Label, plates: Sequence[Plate]) -> Verdict:
         if label.all_plates_boxed
         else []
     )
-    return Verdict(label, next(iter(false), plate), outcomes)
+    return Verdict(label, plate, outcomes, next(iter(false), None))
+
+
+def share_of(verdicts: Iterable[Verdict], figure: str) -> Share:
+    outcomes = [outcome for verdict in verdicts for outcome in verdict.outcomes.get(figure, ())]
+    return Share(sum(outcomes), len(outcomes))
 
 
 def summarize(verdicts: Iterable[Verdict]) -> dict[str, SetScore]:

@@ -7,17 +7,32 @@ from typing import Any, Protocol
 
 import cv2
 import numpy as np
+from platformdirs import user_cache_path
 
 from edge.arrays import Floats, Image
-from edge.config.reading import RuntimeConfig
+from edge.config.reading import Precision, Provider, RuntimeConfig
 from edge.errors import ConfigError
 from edge.inference.manifest import ModelFolder, NetworkSpec
 
 _SIZES_KEPT = 8
+_PROVIDERS = {
+    "cpu": ["CPUExecutionProvider"],
+    "cuda": ["CUDAExecutionProvider"],
+    "tensorrt": ["TensorrtExecutionProvider", "CUDAExecutionProvider"],
+}
+# TensorRT takes minutes to build an engine, so it keeps them.
+_TENSORRT_OPTIONS = {
+    "trt_fp16_enable": "True",
+    "trt_engine_cache_enable": "True",
+    "trt_engine_cache_path": str(user_cache_path("edge-alpr")),
+}
 
 
 class Function(Protocol):
     """A graph with one input and one output. Safe to call from many threads."""
+
+    takes_pixels: bool
+    """Whether its input is uint8 pixels, with the normalization folded in."""
 
     def encode(self, values: Floats) -> Floats:
         """Real numbers as the graph takes them: float32, or quantized."""
@@ -27,16 +42,26 @@ class Function(Protocol):
 
 
 class OnnxFunction:
-    def __init__(self, model: bytes, threads: int) -> None:
+    def __init__(self, model: bytes, provider: Provider = "cpu") -> None:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1  # Threads each take a frame, which scales far better.
         options.enable_cpu_mem_arena = False  # It would keep each model's largest buffers for good.
-        # Spinning workers would take the cores from the next stage, and heat the board.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._input = self._session.get_inputs()[0].name
+        wanted = _PROVIDERS[provider]
+        missing = ConfigError(
+            f"runtime.provider: ONNX Runtime cannot start {wanted[0]}; install the onnxruntime-gpu"
+            " build for this board, or choose cpu"
+        )
+        if wanted[0] not in onnxruntime.get_available_providers():
+            raise missing
+        settings = [_TENSORRT_OPTIONS if name.startswith("Tensorrt") else {} for name in wanted]
+        self._session = onnxruntime.InferenceSession(model, options, wanted, settings)
+        self._session.disable_fallback()
+        if self._session.get_providers()[0] != wanted[0]:  # It is built in, but its library is not.
+            raise missing
+        first = self._session.get_inputs()[0]
+        self._input, self.takes_pixels = first.name, first.type == "tensor(uint8)"
 
     def encode(self, values: Floats) -> Floats:
         return values.astype(np.float32)
@@ -46,7 +71,9 @@ class OnnxFunction:
 
 
 class LiteRtFunction:
-    def __init__(self, model: bytes, threads: int) -> None:
+    takes_pixels = False
+
+    def __init__(self, model: bytes) -> None:
         try:
             from ai_edge_litert.interpreter import Interpreter
         except ImportError as error:
@@ -55,16 +82,14 @@ class LiteRtFunction:
             ) from error
 
         def interpreter_for(shape: tuple[int, ...]) -> Any:
-            interpreter = Interpreter(model_content=model, num_threads=threads)
+            interpreter = Interpreter(model_content=model, num_threads=1)
             interpreter.resize_tensor_input(self._input["index"], shape)
             interpreter.allocate_tensors()
             return interpreter
 
         probe = Interpreter(model_content=model)
         self._input, self._output = probe.get_input_details()[0], probe.get_output_details()[0]
-        # Resizing an interpreter repacks its weights, so each input size keeps its own.
-        self._interpreter_for = lru_cache(_SIZES_KEPT)(interpreter_for)
-        self._lock = threading.Lock()
+        self._new_interpreter, self._local = interpreter_for, threading.local()
 
     def encode(self, values: Floats) -> Floats:
         step, zero = self._input["quantization"]
@@ -72,16 +97,18 @@ class LiteRtFunction:
         return np.asarray(codes, self._input["dtype"])
 
     def __call__(self, encoded: Floats) -> Floats:
-        with self._lock:
-            interpreter = self._interpreter_for(encoded.shape)
-            interpreter.set_tensor(self._input["index"], encoded)
-            interpreter.invoke()
-            output = interpreter.get_tensor(self._output["index"])
+        # An interpreter serves one thread, and resizing it repacks its weights.
+        if not hasattr(self._local, "interpreter_for"):
+            self._local.interpreter_for = lru_cache(_SIZES_KEPT)(self._new_interpreter)
+        interpreter = self._local.interpreter_for(encoded.shape)
+        interpreter.set_tensor(self._input["index"], encoded)
+        interpreter.invoke()
+        output = interpreter.get_tensor(self._output["index"])
         step, zero = self._output["quantization"]
         return np.asarray((output.astype(np.float32) - zero) * step if step else output)
 
 
-BACKENDS: dict[str, Callable[[bytes, int], Function]] = {
+BACKENDS: dict[str, Callable[[bytes], Function]] = {
     "onnx": OnnxFunction,
     "tflite": LiteRtFunction,
 }
@@ -101,13 +128,33 @@ class ExportedNetwork:
         self._levels = function.encode((np.arange(256) - spec.pixel_mean) * spec.pixel_scale)
 
     def run(self, pixels: Image) -> Floats:
-        batch = cv2.LUT(pixels, self._levels).reshape(1, *pixels.shape[:2], -1)
+        batch = pack(pixels, self.spec)
+        if not self._function.takes_pixels:
+            batch = cv2.LUT(batch.reshape(len(pixels), -1), self._levels).reshape(batch.shape)
         return np.asarray(self._function(batch)[0])
 
 
+def pack(pixels: Image, spec: NetworkSpec) -> Image:
+    """A batch of one picture, laid out as the exported graph takes it."""
+    if spec.packing == "fourth_channel":
+        return cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)[None]
+    return pixels.reshape(1, len(pixels), pixels.shape[1] // 4, -1)
+
+
+def model_file(name: str, backend: str, precision: Precision = "int8") -> str:
+    return f"{name}{'-float' if precision == 'float' else ''}.{backend}"
+
+
 def load_function(folder: ModelFolder, name: str, runtime: RuntimeConfig) -> Function:
-    return BACKENDS[runtime.backend](folder.read(f"{name}.{runtime.backend}"), runtime.threads)
+    """A graph that has one precision, and always runs on the processor."""
+    return BACKENDS[runtime.backend](folder.read(model_file(name, runtime.backend)))
 
 
 def load_network(folder: ModelFolder, name: str, runtime: RuntimeConfig) -> Network:
-    return ExportedNetwork(load_function(folder, name, runtime), folder.spec(name))
+    if runtime.provider == "cpu":
+        model = folder.read(model_file(name, runtime.backend, runtime.precision))
+        return ExportedNetwork(BACKENDS[runtime.backend](model), folder.spec(name))
+    if runtime.backend != "onnx":
+        raise ConfigError(f"runtime.provider: {runtime.provider} needs runtime.backend: onnx")
+    model = folder.read(model_file(name, "onnx", "float"))
+    return ExportedNetwork(OnnxFunction(model, runtime.provider), folder.spec(name))

@@ -16,17 +16,21 @@ BUNDLED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.pa
 
 
 class NetworkSpec(BaseModel, frozen=True):
-    """A CenterNet. Its input is `(pixel - pixel_mean) * pixel_scale`, height x width x channels.
+    """A network's input is `(pixel - pixel_mean) * pixel_scale`, height x width x channels.
 
-    `input_wh` is the size that it was exported at. It runs at any multiple of its stride.
+    `input_wh` is the size that it was exported at. A CenterNet runs at any multiple of its stride.
+    Integer kernels want channels in fours, so `packing` either joins four columns into one or adds
+    an unused fourth channel. A classifier has `classes` and no centre maps.
     """
 
     input_wh: tuple[int, int]
     colour: Literal["grey", "bgr"]
     pixel_mean: float
     pixel_scale: float
-    stride_xy: tuple[int, int]
-    centre_maps: int
+    packing: Literal["four_columns", "fourth_channel"]
+    stride_xy: tuple[int, int] = (1, 1)
+    centre_maps: int = 0
+    classes: tuple[str, ...] = ()
 
 
 class Manifest(BaseModel):

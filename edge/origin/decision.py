@@ -1,43 +1,60 @@
-"""Turning the methods' evidence into one origin, or none."""
+"""Turning the methods' findings into one origin, or none."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
+
+from edge.arrays import Floats
 from edge.config.origin import OriginConfig
-from edge.origin.regions import is_us
+from edge.origin.calibration import Calibration
+from edge.origin.finding import IS_US, Finding
+from edge.origin.regions import ALL_REGIONS, REGION_NAMES
 from edge.plate import Evidence, Origin
 
-_SUREST = 0.9999
 
-
-def decide(
-    findings: Sequence[Sequence[Evidence]], names: Mapping[str, str], config: OriginConfig
-) -> Origin | None:
-    """Multiply the methods' chances for each region, as if the methods were independent.
-
-    A method's unassigned chance is spread over all regions, and its chance for plain `US` over the
-    US ones. So a shared logo narrows the field, methods that agree strengthen each other, methods
-    that clash cancel out, and one method alone decides as it would by itself.
+@dataclass(frozen=True)
+class Verdict:
+    """`chances` follows `ALL_REGIONS`. Even where no origin is named, it helps with the text, and
+    `findings` say why.
     """
-    findings = [found for found in findings if found]
-    if not findings:
-        return None
-    us_regions = [region for region in names if is_us(region)]
-    chances = dict.fromkeys(names, 1.0)
-    for found in findings:
-        given: dict[str, float] = defaultdict(float)
-        for evidence in found:
-            regions = us_regions if evidence.region == "US" else [evidence.region]
-            for region in regions:
-                given[region] += evidence.score / len(regions)
-        spare = max(1 - sum(given.values()), 1 - _SUREST) / len(names)
-        chances = {region: chance * (given[region] + spare) for region, chance in chances.items()}
-    total = sum(chances.values())
-    region = max(chances, key=chances.__getitem__)
-    confidence = chances[region] / total
-    if confidence < config.min_confidence:
-        region, confidence = "US", sum(chances[r] for r in us_regions) / total
-        if confidence < config.min_us_confidence:
-            return None
-    evidence_seen = tuple(evidence for found in findings for evidence in found)
-    return Origin(region, names[region], round(confidence, 4), evidence_seen)
+
+    origin: Origin | None
+    chances: Floats
+    findings: Sequence[Finding] = ()
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        if self.origin:
+            return self.origin.evidence
+        return _listed(self.findings, ALL_REGIONS[int(self.chances.argmax())])
+
+
+def _listed(findings: Sequence[Finding], region: str) -> tuple[Evidence, ...]:
+    return tuple(item for finding in findings for item in finding.evidence(region))
+
+
+def combine(findings: Sequence[Finding], calibration: Calibration) -> Floats:
+    """Multiply the methods' chances for each region, each raised to its fitted weight.
+
+    So a shared logo narrows the field, methods that agree strengthen each other, methods that clash
+    cancel out, and one method alone decides as it would by itself.
+    """
+    total = np.zeros(len(ALL_REGIONS))
+    for finding, weight in zip(findings, calibration.weights_of(findings), strict=True):
+        total += weight * finding.log_chances
+    odds = np.exp(total - total.max())
+    return np.asarray(odds / odds.sum())
+
+
+def decide(findings: Sequence[Finding], chances: Floats, config: OriginConfig) -> Verdict:
+    best = int(chances.argmax())
+    region, confidence = ALL_REGIONS[best], float(chances[best])
+    if confidence < config.min_confidence or region == "US":
+        region, confidence = "US", float(chances[IS_US].sum())
+        if confidence < max(config.min_us_confidence, config.min_confidence):
+            return Verdict(None, chances, findings)
+    if not findings or region not in REGION_NAMES:
+        return Verdict(None, chances, findings)
+    origin = Origin(region, REGION_NAMES[region], round(confidence, 4), _listed(findings, region))
+    return Verdict(origin, chances, findings)

@@ -121,10 +121,14 @@ _STATES = {
     "US-WY": ("Wyoming", 43.0, -107.6),
 }
 
+# Brazil, Vietnam and the rest of the world are told from the supported regions, but not named.
+OTHER = "other"
+UNNAMED = ("BR", "VN", OTHER)
 US_TERRITORIES = frozenset({"US-AS", "US-GU", "US-MP", "US-PR", "US-VI"})
 STATE_CENTRES = {region: (north, east) for region, (_, north, east) in _STATES.items()}
 REGION_NAMES = {region: str(row[0]) for region, row in (*_COUNTRIES.items(), *_STATES.items())}
 REGION_NAMES["US"] = "United States"
+ALL_REGIONS = (*REGION_NAMES, *UNNAMED)
 CODES_OF_REGION = {region: tuple(codes.split()) for region, (_, codes) in _COUNTRIES.items()}
 REGION_OF_CODE = {code: region for region, codes in CODES_OF_REGION.items() for code in codes}
 
@@ -132,6 +136,12 @@ REGION_OF_CODE = {code: region for region, codes in CODES_OF_REGION.items() for 
 def reported_region(region: str) -> str:
     """US territories are reported as plain `US`."""
     return "US" if region in US_TERRITORIES else region
+
+
+def region_class(region: str) -> str:
+    """Which of `ALL_REGIONS` a labelled region counts as."""
+    region = reported_region(region)
+    return region if region in ALL_REGIONS else OTHER
 
 
 def is_us(region: str) -> bool:

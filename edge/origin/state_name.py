@@ -7,15 +7,14 @@ from pydantic import BaseModel
 
 from edge.arrays import Floats
 from edge.inference.backends import Function
+from edge.origin.finding import IS_US, Finding, right_answers
 from edge.origin.name_strips import FIXED_STRIPS, Description
-from edge.origin.regions import STATE_CENTRES, US_TERRITORIES, is_us
+from edge.origin.regions import is_us
 from edge.origin.subject import Subject
-from edge.plate import Evidence
 
 SVM_NAME = "state_name"
 Strips = Literal["both", "upper", "lower"]
 SHOWN: dict[Strips, tuple[int, int]] = {"both": (1, 1), "upper": (1, 0), "lower": (0, 1)}
-_MOST_STATES, _LEAST_CHANCE = 3, 0.02
 
 
 class SvmSpec(BaseModel, frozen=True):
@@ -63,32 +62,22 @@ class StateName:
     def __init__(self, svm: Function, spec: SvmSpec, strips: Strips = "both") -> None:
         self._svm, self._spec, self._strips = svm, spec, strips
         self._centre = np.array(spec.centre, np.float32)
+        members = np.array([right_answers(c) if is_us(c) else ~IS_US for c in spec.classes])
+        self._regions_of = members / members.sum(axis=1, keepdims=True)
 
-    def examine(self, subject: Subject) -> list[Evidence]:
-        """The likeliest states, and plain `US` for the territories."""
+    def examine(self, subject: Subject) -> Finding | None:
+        """Each state's chance. That of the class for no state is spread over all other regions."""
         if not subject.could_be_us:
-            return []
+            return None
         features, boxes = self._spec.description.describe(subject.upright.canvas_bgr)
         chances = self._chances(features, self._strips)
-        # One strip alone says too little about whether a plate is foreign.
-        overall = chances if self._strips == "both" else self._chances(features, "both")
-        if not all(is_us(self._spec.classes[view.argmax()]) for view in (chances, overall)):
-            return []
-        chance_of = dict(zip(self._spec.classes, chances.tolist(), strict=True))
-        # A foreign plate spreads its chance thinly over many states, so that part is left out.
-        states = sorted(chance_of.keys() & STATE_CENTRES, key=lambda r: -chance_of[r])[
-            :_MOST_STATES
-        ]
-        scores = {state: chance_of[state] for state in states}
-        scores["US"] = sum(chance_of.get(territory, 0) for territory in sorted(US_TERRITORIES))
+        if self._strips != "both":  # One strip alone says too little about a plate being foreign.
+            overall = self._chances(features, "both")
+            chances = chances if is_us(self._spec.classes[overall.argmax()]) else overall
         shown = np.array(boxes)[np.array(SHOWN[self._strips], bool)]
         # Of two strips, show the one with the larger word.
         box = subject.upright.source_box(max(shown, key=_word_area))
-        return [
-            Evidence("state_name", region, round(score, 4), self._strips, box)
-            for region, score in scores.items()
-            if score >= _LEAST_CHANCE
-        ]
+        return Finding("state_name", chances @ self._regions_of, self._strips, box)
 
     def _chances(self, features: Floats, strips: Strips) -> Floats:
         sums = self._svm(svm_input(features, self._centre, strips)[None])

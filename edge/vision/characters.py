@@ -1,17 +1,18 @@
 """The character CenterNet (section 3.1 of the country-code paper), run on a window."""
 
+import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
 from edge.config.reading import CharactersConfig
 from edge.inference.backends import Network
-from edge.vision.centernet import decode, suppress
-from edge.vision.glyphs import Glyphs
+from edge.vision.centernet import at_least, decode, suppress
+from edge.vision.glyphs import NO_GLYPHS, Glyphs
+from edge.vision.lines import tall_cluster
 from edge.vision.views import CODE_MAP, CODE_VIEW_WH, SERIAL_MAP, code_window
-from edge.vision.window import Window, cut_view, move_glyphs
+from edge.vision.window import Window, cut_view
 
 
 @dataclass(frozen=True)
@@ -41,24 +42,37 @@ class CharacterDetector:
         """What the model takes for letters of a country code, surest first."""
         return self._decode(sighting, CODE_MAP, min_score or self._config.min_score)
 
+    def by_height(self, sighting: Sighting) -> tuple[Glyphs, Glyphs]:
+        """Tall characters and small ones, told apart as the paper does (section 3.2)."""
+        everything = self.serial(sighting) + self.small_letters(sighting)
+        is_tall = tall_cluster(everything.sizes_wh[:, 1], self._config.merge_height_ratio)
+        return everything[is_tall], everything[~is_tall]
+
+    def code_letters(self, sighting: Sighting) -> Glyphs:
+        """The small letters, by whichever split the settings choose."""
+        if self._config.split == "learned":
+            return self.small_letters(sighting)
+        return self.by_height(sighting)[1]
+
     def magnify(self, image_bgr: Image, hints: Glyphs, angle_deg: float) -> Sighting:
         """Look closely at the surest of some small letters, and at its neighbours."""
-        distances = np.hypot(*(hints.centres_xy - hints.centres_xy[0]).T)
-        near = hints.boxes_xyxy[distances < 1.5 * hints.sizes_wh[0, 1]]
+        boxes, centres = hints.boxes_xyxy.tolist(), hints.centres_xy.tolist()
+        reach = 1.5 * (boxes[0][3] - boxes[0][1])
+        near = [b for b, c in zip(boxes, centres, strict=True) if math.dist(c, centres[0]) < reach]
         return self.look(image_bgr, code_window(near, angle_deg), CODE_VIEW_WH)
 
     def _decode(self, sighting: Sighting, which: int, min_score: float) -> Glyphs:
         spec = self._network.spec
         centres = decode(sighting.output, spec.stride_xy, spec.centre_maps, min_score, which)
+        if not centres.scores:
+            return NO_GLYPHS
         # An I is a few pixels wide, so two sightings of it could miss each other altogether.
-        widen = np.maximum(1.5 * spec.stride_xy[0] - np.diff(centres.boxes_xyxy[:, ::2]), 0) / 2
-        boxes = centres.boxes_xyxy + widen * (-1, 0, 1, 0)
-        kept = suppress(boxes, self._config.max_overlap, of_smaller=True)
-        logits = centres.class_logits[kept]
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        to_image = cv2.invertAffineTransform(sighting.window.to_view(sighting.view_wh))
+        widened = [at_least(box, 1.5 * spec.stride_xy[0]) for box in centres.boxes_xyxy]
+        kept = suppress(widened, self._config.max_overlap, of_smaller=True)
+        odds = np.exp(centres.class_logits[kept])
+        boxes = [centres.boxes_xyxy[index] for index in kept]
         return Glyphs(
-            boxes_xyxy=move_glyphs(centres.boxes_xyxy[kept], to_image),
-            presence=centres.scores[kept],
+            boxes_xyxy=np.array(sighting.window.glyphs_from_view(boxes, sighting.view_wh)),
+            presence=np.array([centres.scores[index] for index in kept]),
             probabilities=odds / odds.sum(axis=1, keepdims=True),
         )

@@ -1,6 +1,6 @@
 """Which readings count as plates, and their public form."""
 
-import numpy as np
+from statistics import fmean
 
 from edge.arrays import Floats
 from edge.config.reading import PlatesConfig
@@ -14,7 +14,9 @@ _SAME_CHARACTERS = 0.5
 
 def as_plate(reading: Reading, origin: Origin | None) -> Plate:
     serial, glyphs = reading.serial, reading.serial.glyphs
-    boxes = glyphs.boxes_xyxy.clip(0, reading.image_bgr.shape[1::-1] * 2)
+    boxes = (
+        glyphs.boxes_xyxy.clip(0, reading.image_bgr.shape[1::-1] * 2).round().astype(int).tolist()
+    )
     each = zip(glyphs.text, glyphs.confidences.tolist(), boxes, strict=True)
     return Plate(
         text=glyphs.text,
@@ -22,7 +24,10 @@ def as_plate(reading: Reading, origin: Origin | None) -> Plate:
         confidence=round(serial.confidence, 4),
         box=as_xywh(reading.plate_xyxy),
         origin=origin,
-        characters=tuple(Character(c, round(sure, 4), as_xywh(box)) for c, sure, box in each),
+        characters=tuple(
+            Character(character, round(sure, 4), (left, top, right - left, bottom - top))
+            for character, sure, (left, top, right, bottom) in each
+        ),
     )
 
 
@@ -32,10 +37,9 @@ def as_xywh(box_xyxy: Floats) -> tuple[int, int, int, int]:
 
 
 def is_legible(reading: Reading, config: PlatesConfig) -> bool:
-    serial = reading.serial
-    return (
-        len(serial.glyphs) <= config.max_characters and serial.confidence >= config.min_confidence
-    )
+    glyphs = reading.serial.glyphs
+    clear = fmean(glyphs.confidences.tolist()) >= config.min_character_score
+    return clear and len(glyphs) <= config.max_characters
 
 
 def is_plate(reading: Reading, locator_score: float, config: PlatesConfig) -> bool:
@@ -46,7 +50,7 @@ def is_plate(reading: Reading, locator_score: float, config: PlatesConfig) -> bo
     return (
         is_legible(reading, config)
         and len(glyphs) >= config.min_characters
-        and locator_score * float(glyphs.confidences.mean()) >= least
+        and locator_score * fmean(glyphs.confidences.tolist()) >= least
     )
 
 
@@ -55,6 +59,6 @@ def distinct(readings: list[Reading]) -> list[Reading]:
     if len(readings) < 2:
         return readings
     readings = sorted(readings, key=lambda reading: -reading.serial.glyphs.confidences.sum())
-    extents = np.array([reading.serial.glyphs.extent_xyxy for reading in readings])
+    extents = [reading.serial.glyphs.extent_xyxy.tolist() for reading in readings]
     kept = [readings[index] for index in suppress(extents, _SAME_CHARACTERS, of_smaller=True)]
     return sorted(kept, key=lambda reading: -reading.serial.confidence)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,40 +30,41 @@ class Glyphs:
 
     def __add__(self, other: "Glyphs") -> "Glyphs":
         return Glyphs(
-            np.vstack([self.boxes_xyxy, other.boxes_xyxy]),
+            np.concatenate([self.boxes_xyxy, other.boxes_xyxy]),
             np.concatenate([self.presence, other.presence]),
-            np.vstack([self.probabilities, other.probabilities]),
+            np.concatenate([self.probabilities, other.probabilities]),
         )
 
-    @property
+    @cached_property
     def centres_xy(self) -> Floats:
         return np.asarray((self.boxes_xyxy[:, :2] + self.boxes_xyxy[:, 2:]) / 2)
 
-    @property
+    @cached_property
     def sizes_wh(self) -> Floats:
         return np.asarray(self.boxes_xyxy[:, 2:] - self.boxes_xyxy[:, :2])
 
     @property
     def extent_xyxy(self) -> Floats:
-        return np.concatenate(
-            [self.boxes_xyxy[:, :2].min(axis=0), self.boxes_xyxy[:, 2:].max(axis=0)]
-        )
+        lefts, tops, rights, bottoms = self.boxes_xyxy.T.tolist()
+        return np.array([min(lefts), min(tops), max(rights), max(bottoms)])
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return "".join(ALPHABET[index] for index in self.probabilities.argmax(axis=1))
+        return "".join(ALPHABET[index] for index in self.probabilities.argmax(axis=1).tolist())
 
-    @property
+    @cached_property
     def confidences(self) -> Floats:
-        """O and 0 count as one class here, since many plates print them alike."""
-        best = self.probabilities.max(axis=1)
+        pairs = zip(self.class_chances, self.presence.tolist(), strict=True)
+        return np.array([min(c / _SURE_CLASS, 1) * min(p / _SURE_PRESENCE, 1) for c, p in pairs])
+
+    @cached_property
+    def class_chances(self) -> list[float]:
+        """The chance of each best class. O and 0 count as one, as many plates print them alike."""
         either = self.probabilities[:, _ZERO] + self.probabilities[:, _LETTER_O]
-        return np.asarray(
-            np.minimum(np.maximum(best, either) / _SURE_CLASS, 1)
-            * np.minimum(self.presence / _SURE_PRESENCE, 1)
-        )
+        return list(np.maximum(self.probabilities.max(axis=1), either).tolist())
 
 
+NO_GLYPHS = Glyphs(np.empty((0, 4)), np.empty(0), np.empty((0, len(ALPHABET))))
 _ZERO, _LETTER_O = ALPHABET.index("0"), ALPHABET.index("O")
 # A centre that falls between two cells splits its score, so a plain character often peaks here.
 _SURE_PRESENCE = 0.75

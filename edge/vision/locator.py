@@ -37,7 +37,7 @@ def shrink(grey: Image, scale: float) -> Image:
     size_wh = [max(round(side * min(scale, 1)), 1) for side in grey.shape[::-1]]
     while grey.shape[1] >= 2 * size_wh[0] and grey.shape[0] >= 2 * size_wh[1]:
         grey = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(grey, size_wh)
+    return grey if list(grey.shape[::-1]) == size_wh else cv2.resize(grey, size_wh)
 
 
 def pad_to_stride(level: Image, stride_xy: tuple[int, int]) -> Image:
@@ -52,16 +52,19 @@ class PlateLocator:
     def locate(self, frame_bgr: Image) -> list[Candidate]:
         """Boxes that may hold a plate, best first, in the frame's pixels."""
         config, spec = self._config, self._network.spec
-        frame_wh = np.array(frame_bgr.shape[1::-1])
-        found_boxes, found_scores = [], []
+        height, width = frame_bgr.shape[:2]
+        found = []
         for level in pyramid(frame_bgr, config.search_pixels):
             output = self._network.run(pad_to_stride(level, spec.stride_xy))
             centres = decode(output, spec.stride_xy, spec.centre_maps, config.min_score)
-            found_boxes.append(centres.boxes_xyxy * np.tile(frame_wh / level.shape[::-1], 2))
-            found_scores.append(centres.scores)
-        scores = np.concatenate(found_scores)
-        boxes = np.vstack(found_boxes).clip(0, np.tile(frame_wh, 2))
-        order = np.argsort(-scores, kind="stable")
-        order = order[(boxes[order, 2:] - boxes[order, :2]).min(axis=1) >= 2]
-        kept = order[suppress(boxes[order], config.max_overlap)]
-        return [Candidate(boxes[i], float(scores[i])) for i in kept[: config.max_plates]]
+            zoom_x, zoom_y = width / level.shape[1], height / level.shape[0]
+            for (left, top, right, bottom), score in zip(
+                centres.boxes_xyxy, centres.scores, strict=True
+            ):
+                left, right = max(left * zoom_x, 0), min(right * zoom_x, width)
+                top, bottom = max(top * zoom_y, 0), min(bottom * zoom_y, height)
+                if min(right - left, bottom - top) >= 2:
+                    found.append((score, (left, top, right, bottom)))
+        found.sort(key=lambda item: -item[0])
+        kept = suppress([box for _, box in found], config.max_overlap)[: config.max_plates]
+        return [Candidate(np.array(found[i][1], float), found[i][0]) for i in kept]

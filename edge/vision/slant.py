@@ -29,7 +29,7 @@ def parallel_band(boxes_xyxy: Floats, max_angle_deg: float, max_stray: float) ->
     xs = boxes_xyxy[:, ::2].mean(axis=1)
     edges = [np.column_stack([xs, boxes_xyxy[:, side]]) for side in (1, 3)]
     while len(edges[0]) > 2:
-        angles = [line_angle_deg(points) for points in edges]
+        angles = [line_angle_deg(points.tolist()) for points in edges]
         across = [move_points(p, levelling(a))[:, 1] for p, a in zip(edges, angles, strict=True)]
         strays = [np.abs(ys - np.median(ys)) for ys in across]
         angle = sum(angles) / 2  # Equation 5.

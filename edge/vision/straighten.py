@@ -10,6 +10,8 @@ from edge.vision.window import Window, levelling, move_points
 # A plate's height over its serial's: from a European plate with a tight border to a US one.
 _HEIGHT_RATIOS = {1: (1.65, 2.4), 2: (1.25, 1.45)}
 _END_ROOM_HEIGHTS = 0.45
+# In character heights, from the outermost characters' centres: along the serial, and across it.
+_MOST_BEYOND, _SHORTEST_HEIGHTS = (2.0, 1.4), 5.5
 
 
 def level_window(first: Window, serial: Serial) -> Window:
@@ -29,3 +31,22 @@ def level_window(first: Window, serial: Serial) -> Window:
     left, right = min(left - room, middle - half_length), max(right + room, middle + half_length)
     x, y = move_points(np.array([left + right, top + bottom]) / 2, levelling(-serial.tilt_deg))
     return Window((x, y), (right - left, height), serial.tilt_deg)
+
+
+def tightened(window: Window, serial: Serial) -> Window:
+    """A window cut down to the most that a plate reaches beyond its serial, for loose crops."""
+    cos, sin = math.cos(math.radians(window.angle_deg)), math.sin(math.radians(window.angle_deg))
+    (x, y), (width, height) = window.centre_xy, window.size_wh
+    offsets = [(cx - x, cy - y) for cx, cy in serial.glyphs.centres_xy.tolist()]
+    along = [cos * dx + sin * dy for dx, dy in offsets]
+    across = [cos * dy - sin * dx for dx, dy in offsets]
+    tallest = max(serial.glyphs.sizes_wh[:, 1].tolist())
+    ends = max(
+        _MOST_BEYOND[0] * tallest, (_SHORTEST_HEIGHTS * tallest - max(along) + min(along)) / 2
+    )
+    rows = _MOST_BEYOND[1] * tallest
+    left, right = max(-width / 2, min(along) - ends), min(width / 2, max(along) + ends)
+    top, bottom = max(-height / 2, min(across) - rows), min(height / 2, max(across) + rows)
+    u, v = (left + right) / 2, (top + bottom) / 2
+    centre = x + cos * u - sin * v, y + sin * u + cos * v
+    return Window(centre, (right - left, bottom - top), window.angle_deg)

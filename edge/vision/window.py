@@ -1,12 +1,14 @@
 """Cutting a turned rectangle out of a picture. Training and the device both cut through here."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
+from edge.vision.centernet import Box
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,28 @@ class Window:
 
     def to_view(self, view_wh: tuple[int, int]) -> Floats:
         """The 2x3 matrix from the picture to a view of this window that is `view_wh` in size."""
-        linear = np.divide(view_wh, self.size_wh)[:, None] * levelling(self.angle_deg)[:, :2]
-        return np.column_stack([linear, np.divide(view_wh, 2) - linear @ self.centre_xy])
+        cos, sin = math.cos(math.radians(self.angle_deg)), math.sin(math.radians(self.angle_deg))
+        (x, y), (width, height) = self.centre_xy, view_wh
+        along, across = width / self.size_wh[0], height / self.size_wh[1]
+        return np.array(
+            [
+                [along * cos, along * sin, width / 2 - along * (cos * x + sin * y)],
+                [-across * sin, across * cos, height / 2 - across * (cos * y - sin * x)],
+            ]
+        )
+
+    def glyphs_from_view(self, boxes_xyxy: Sequence[Box], view_wh: tuple[int, int]) -> list[Box]:
+        """Character boxes in a view, back in the picture. Each keeps its own width and height."""
+        cos, sin = math.cos(math.radians(self.angle_deg)), math.sin(math.radians(self.angle_deg))
+        (middle_x, middle_y), (width, height) = self.centre_xy, view_wh
+        along, across = self.size_wh[0] / width / 2, self.size_wh[1] / height / 2
+        moved = []
+        for left, top, right, bottom in boxes_xyxy:
+            u, v = (left + right - width) * along, (top + bottom - height) * across
+            x, y = middle_x + cos * u - sin * v, middle_y + sin * u + cos * v
+            dx, dy = (right - left) * along, (bottom - top) * across
+            moved.append((x - dx, y - dy, x + dx, y + dy))
+        return moved
 
 
 def levelling(angle_deg: float) -> Floats:
@@ -57,19 +79,26 @@ def move_glyphs(boxes_xyxy: Floats, matrix: Floats) -> Floats:
 
 def warp(image: Image, to_view: Floats, view_wh: tuple[int, int]) -> Image:
     """Resample through an affine map whose coordinates put pixel edges on whole numbers."""
-    matrix = to_view.copy()
-    extent = move_boxes(np.array([[0, 0, *view_wh]]), cv2.invertAffineTransform(matrix))[0]
-    left, top = np.clip(extent[:2] - 1, 0, np.subtract(image.shape[1::-1], 1)).astype(int)
-    right, bottom = np.maximum(extent[2:] + 2, (left + 1, top + 1)).astype(int)
-    image = image[top:bottom, left:right]
-    matrix[:, 2] += matrix[:, :2] @ (left, top)
-    shrink = (1 / np.hypot(*matrix[:, :2])).astype(int).clip(1)
-    if shrink.max() > 1:  # Bilinear sampling aliases when it skips pixels, so average first.
-        part_wh = np.array(image.shape[1::-1])
-        small_wh = np.maximum(part_wh // shrink, 1)
-        image = cv2.resize(image, small_wh.tolist(), interpolation=cv2.INTER_AREA)
-        matrix[:, :2] *= part_wh / small_wh
-    matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV puts them on halves.
+    (a, b, shift_x), (c, d, shift_y) = to_view.tolist()
+    (width, height), area = view_wh, a * d - b * c
+    corners = [(u - shift_x, v - shift_y) for u in (0, width) for v in (0, height)]
+    xs, ys = (
+        [(d * u - b * v) / area for u, v in corners],
+        [(a * v - c * u) / area for u, v in corners],
+    )
+    left = int(min(max(min(xs) - 1, 0), image.shape[1] - 1))
+    top = int(min(max(min(ys) - 1, 0), image.shape[0] - 1))
+    image = image[top : max(int(max(ys) + 2), top + 1), left : max(int(max(xs) + 2), left + 1)]
+    shift_x, shift_y = shift_x + a * left + b * top, shift_y + c * left + d * top
+    shrink_x, shrink_y = max(int(1 / math.hypot(a, c)), 1), max(int(1 / math.hypot(b, d)), 1)
+    if shrink_x * shrink_y > 1:  # Bilinear sampling aliases when it skips pixels, so average first.
+        rows, columns = max(image.shape[0] // shrink_y, 1), max(image.shape[1] // shrink_x, 1)
+        image = image[: rows * shrink_y, : columns * shrink_x]  # Whole ratios are far faster.
+        step_x, step_y = image.shape[1] / columns, image.shape[0] / rows
+        image = cv2.resize(image, (columns, rows), interpolation=cv2.INTER_AREA)
+        a, b, c, d = a * step_x, b * step_y, c * step_x, d * step_y
+    # OpenCV puts pixel edges on halves.
+    matrix = np.array([[a, b, shift_x + (a + b - 1) / 2], [c, d, shift_y + (c + d - 1) / 2]])
     return cv2.warpAffine(image, matrix, view_wh, borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -7,6 +7,7 @@ from edge.evaluation.labels import Label
 from edge.origin.regions import CODES_OF_REGION, is_us
 from edge.plate import ALPHABET, fold
 from edge.sources.images import read_image
+from edge.vision.centernet import suppress
 from edge.vision.characters import CharacterDetector
 from edge.vision.glyphs import Glyphs
 from edge.vision.lines import arrange
@@ -54,6 +55,8 @@ class Aligner:
                     self._witness.look(image, reading.sighting.window), _FAINT * 2
                 ),
             )
+        if reading and not serial and self._witness and label.text:
+            serial = self._forced(self._faint(reading, self._witness), label.text) or ()
         if not reading or not serial:
             return None
         border = size * label.margin / (1 + 2 * label.margin)
@@ -73,7 +76,7 @@ class Aligner:
             if fold(seen.text) == fold(text):
                 return labelled(seen, text)
             if label.text or label.ocr_score >= _TRUSTED_OCR_SCORE:
-                found = self._forced(reading, text, is_guess=not label.text)
+                found = self._forced(self._faint(reading), text, is_guess=not label.text)
                 if found is not None:
                     return found
         if not label.text and len(seen) >= 4 and reading.serial.confidence > _SURE_ALONE:
@@ -83,9 +86,21 @@ class Aligner:
                 return labelled(seen, seen.text)
         return ()
 
-    def _forced(self, reading: Reading, text: str, *, is_guess: bool) -> tuple[Glyph, ...] | None:
-        """What the text leaves over becomes background. That is how emblems are unlearned."""
+    def _faint(self, reading: Reading, witness: CharacterDetector | None = None) -> Glyphs:
         faint = self._detector.serial(reading.sighting, _FAINT)
+        if not witness:
+            return faint
+        more = witness.serial(witness.look(reading.image_bgr, reading.sighting.window), _FAINT)
+        both = faint + more
+        both = both[np.argsort(-both.presence)]
+        return both[
+            suppress(both.boxes_xyxy.tolist(), self._config.characters.max_overlap, of_smaller=True)
+        ]
+
+    def _forced(
+        self, faint: Glyphs, text: str, *, is_guess: bool = False
+    ) -> tuple[Glyph, ...] | None:
+        """What the text leaves over becomes background. That is how emblems are unlearned."""
         strong = faint[range(min(len(faint), len(text) // 2 + 1))]
         usual, gap = np.median(strong.sizes_wh[:, 1]), self._config.characters.gap_widths
         for least_height in (0.0, 0.7 * usual):

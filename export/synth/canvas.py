@@ -39,10 +39,13 @@ def any_colour(rng: Generator, low: int = 0, high: int = 256) -> Colour:
 
 
 class Canvas:
-    """The plate with some of the car around it, and the boxes of what has been written."""
+    """The plate with some of the car around it, and the boxes of what has been written.
 
-    def __init__(self, rng: Generator, width: float, height: float) -> None:
-        self.rng, self.width, self.height = rng, width, height
+    `region` is empty for a plate that mixes the traits of several regions.
+    """
+
+    def __init__(self, rng: Generator, width: float, height: float, region: str = "") -> None:
+        self.rng, self.width, self.height, self.region = rng, width, height, region
         self._border = np.array([width * 0.14, height * 0.3] * 2)
         _, _, right, bottom = self.to_pixels((0, 0, width * 1.14, height * 1.3))
         self.image: Image = np.zeros((bottom, right, 3), np.uint8)

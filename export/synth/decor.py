@@ -1,6 +1,8 @@
 """Everything on and around a plate that is not its serial."""
 
 import math
+from collections.abc import Sequence
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -37,6 +39,15 @@ def small_print(canvas: Canvas, fonts: Fonts, box: BoxXYXY, colour: Colour) -> N
     canvas.write(fill_pattern(rng, " ".join(words)), fonts.pick(rng), box, colour, widest=1.0)
 
 
+def title(canvas: Canvas, fonts: Fonts, name: str, box: BoxXYXY, colour: Colour) -> None:
+    """A region's name, in capitals or not, centred in a box."""
+    left, top, right, bottom = box
+    mask = fonts.title(canvas.rng, name.upper() if canvas.rng.random() < 0.55 else name)
+    natural = (bottom - top) * mask.shape[1] / mask.shape[0]
+    half = min(natural * canvas.rng.uniform(0.9, 1.4), right - left) / 2
+    canvas.paint(mask, ((left + right) / 2 - half, top, (left + right) / 2 + half, bottom), colour)
+
+
 def dealer_frame(canvas: Canvas, fonts: Fonts, overlap: float) -> None:
     """A frame with lettering that covers `overlap` millimetres of the plate's edge."""
     rng, width, height = canvas.rng, canvas.width, canvas.height
@@ -57,14 +68,25 @@ def sticker(canvas: Canvas, fonts: Fonts, box: BoxXYXY) -> None:
     canvas.write(text, fonts.pick(rng), (left + 2, top + 3, right - 2, bottom - 3), ink)
 
 
-def flag(canvas: Canvas, box: BoxXYXY) -> None:
+def flag(canvas: Canvas, box: BoxXYXY, stripes: Sequence[Colour]) -> None:
     left, top, right, bottom = box
-    for stripe_top in np.linspace(top, bottom, canvas.rng.integers(1, 4), endpoint=False):
-        canvas.rectangle((left, stripe_top, right, bottom), any_colour(canvas.rng))
+    for number, colour in enumerate(stripes):
+        canvas.rectangle(
+            (left, top + (bottom - top) * number / len(stripes), right, bottom), colour
+        )
 
 
-def band(canvas: Canvas, fonts: Fonts, code: str, box: BoxXYXY, *, blue: bool, ink: Colour) -> None:
-    """The strip at a plate's left end: stars or a flag, above the country code."""
+def band(
+    canvas: Canvas,
+    fonts: Fonts,
+    code: str,
+    box: BoxXYXY,
+    *,
+    blue: bool,
+    ink: Colour,
+    emblem: Literal["stars"] | Sequence[Colour] | None = None,
+) -> None:
+    """The strip at a plate's left end: stars or a flag (by default, any), above the code."""
     rng = canvas.rng
     left, top, right, bottom = box
     x, width, height = (left + right) / 2, right - left, bottom - top
@@ -72,15 +94,19 @@ def band(canvas: Canvas, fonts: Fonts, code: str, box: BoxXYXY, *, blue: bool, i
         shade = int(rng.integers(120, 235)), int(rng.integers(30, 130)), int(rng.integers(0, 50))
         canvas.rectangle(box, shade)
         ink = WHITE if rng.random() < 0.9 else (40, 215, 245)
-    y, emblem = top + height * 0.3, rng.random()
-    if blue and emblem < 0.7:
+    y = top + height * 0.3
+    if emblem is None:
+        stripes = [any_colour(rng) for _ in range(rng.integers(4))]
+        emblem = "stars" if blue and rng.random() < 0.7 else stripes
+    if emblem == "stars":
         for angle in np.arange(12) * math.pi / 6:
             reach = min(width * 0.33, height * 0.2)
             canvas.disc(
                 x + reach * math.cos(angle), y + reach * math.sin(angle), 1.5, (40, 210, 240)
             )
-    elif emblem < 0.9:
-        flag(canvas, (x - width * 0.38, y - height * 0.1, x + width * 0.38, y + height * 0.1))
+    else:
+        dx, dy = width * 0.38, height * rng.uniform(0.09, 0.14)
+        flag(canvas, (x - dx, y - dy, x + dx, y + dy), emblem)
     if code:
         size = min(rng.uniform(16, (36, 28, 23)[len(code) - 1]), height * 0.33)
         base = bottom - height * rng.uniform(0.07, 0.18)

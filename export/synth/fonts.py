@@ -16,6 +16,7 @@ from export.synth.strokes import stroke_glyphs
 Face = dict[str, Image]
 _FONT_SUFFIXES = {".ttf", ".otf", ".woff"}
 _STROKE_FACES = 24
+_PLAIN_TITLE = ImageFont.load_default(40)
 
 
 def _load(path: Path) -> Face:
@@ -30,15 +31,27 @@ def _load(path: Path) -> Face:
 
 
 class Fonts:
-    """The built-in stroke faces, and every font file under the given folders."""
+    """The built-in stroke faces, and every font file under the given folders.
+
+    Files in a folder named `titles` are used for regions' names only.
+    """
 
     def __init__(self, folders: Sequence[Path], rng: Generator) -> None:
         paths = sorted(p for f in folders for p in f.rglob("*") if p.suffix in _FONT_SUFFIXES)
         self._strokes = [stroke_glyphs(rng, british=False) for _ in range(_STROKE_FACES)]
         self._british = [stroke_glyphs(rng, british=True) for _ in range(_STROKE_FACES // 3)]
-        loaded = {path.name: _load(path) for path in paths}
+        loaded = {path.name: _load(path) for path in paths if path.parent.name != "titles"}
+        self._titles = [ImageFont.truetype(path, 40) for path in paths]
         self._files = list(loaded.values()) or self._strokes
         self._german = [f for name, f in loaded.items() if "Nummernschild" in name] or self._files
+
+    def title(self, rng: Generator, text: str) -> Image:
+        """A line of text as a mask."""
+        font = self._titles[rng.integers(len(self._titles))] if self._titles else _PLAIN_TITLE
+        canvas = Pillow.new("L", (40 * len(text) + 40, 110))
+        bold = rng.random() < 0.3
+        ImageDraw.Draw(canvas).text((15, 15), text, 255, font, stroke_width=int(bold))
+        return np.asarray(canvas.crop(canvas.getbbox()))
 
     def pick(self, rng: Generator, *, german: float = 0.05, british: float = 0.03) -> Face:
         """A face, with the given chances of the German FE style and of the British one."""

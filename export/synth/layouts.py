@@ -4,21 +4,23 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from edge.origin.regions import REGION_OF_CODE
+from edge.origin.regions import OTHER, REGION_NAMES, REGION_OF_CODE, STATE_CENTRES
 from export.synth import decor
 from export.synth.canvas import Canvas, Colour, any_colour, choose, fill_pattern
 from export.synth.decor import BLACK, WHITE
 from export.synth.fonts import Fonts
+from export.synth.looks import BLUE, GREEN, NAVY, RED, YELLOW
+from export.synth.national import national
+from export.synth.serials import joined, serial_groups
 
-_YELLOW, _GREEN, _RED, _NAVY = (30, 200, 245), (130, 215, 120), (35, 25, 160), (110, 40, 20)
 _SCHEMES: list[tuple[Colour, Colour]] = [
     *[(WHITE, BLACK)] * 12,
-    *[(_YELLOW, BLACK)] * 3,
-    (_GREEN, BLACK),
+    *[(YELLOW, BLACK)] * 3,
+    (GREEN, BLACK),
     (BLACK, WHITE),
-    (WHITE, _RED),
+    (WHITE, RED),
     (WHITE, (50, 120, 20)),
-    (_NAVY, WHITE),
+    (NAVY, WHITE),
 ]
 _EUROPEAN = (
     "LL-DDD-LL,LL DDDLL,L*LL DDDD,LL*LL DDD,LLL*L DD,LLL*LL DDD,DD-LLL-D,DD-LL-LL,"
@@ -36,7 +38,11 @@ _TWO_ROW = (
     "DD-LD|DDDD,LL-|DDD-LL,D-LLL|DDD"
 ).split(",")
 _CODES = sorted(REGION_OF_CODE)
-_EX_SOVIET_CODES = ("KZ", "KZ", "BY", "UA", "GE", "AM", "AZ", "UZ", "KG", "KGZ", "TJ", "MD", "RU")
+_FOREIGN_NAMES = (
+    "Ontario,Quebec,Alberta,British Columbia,Manitoba,Saskatchewan,Nova Scotia,New Brunswick,"
+    "Yukon,Jalisco,Sonora,Chihuahua,Nuevo Leon,Baja California,Queensland,Victoria,Tasmania,"
+    "New South Wales,Panama,Costa Rica,Colombia,Ecuador,Chile,Bahamas,Pilipinas,Guatemala"
+).split(",")
 # Codes of countries that cannot be named, so that their letters are read as they are.
 _FOREIGN_CODES = ("BR", "IL", "MA", "IR", "TM", "CH", "EU", "SCO", "ENG", "UAE", "NZ", "WA", "DZ")
 
@@ -73,7 +79,7 @@ def european(rng: Generator, fonts: Fonts) -> Canvas:
         left += rng.uniform(3, 12)
     if rng.random() < 0.25:  # A French department or an Italian province: not part of the serial.
         right -= 38
-        canvas.rectangle((right + 5, 2, right + 48, 110), choose(rng, [(180, 70, 10)] * 4 + [_RED]))
+        canvas.rectangle((right + 5, 2, right + 48, 110), choose(rng, [(180, 70, 10)] * 4 + [RED]))
         canvas.blot((right + 10, 12, right + 44, 50), any_colour(rng, 100))
         text = fill_pattern(rng, choose(rng, ["DD", "DD", "LL"]))
         canvas.write(
@@ -87,22 +93,28 @@ def european(rng: Generator, fonts: Fonts) -> Canvas:
     return canvas
 
 
-def british(rng: Generator, fonts: Fonts) -> Canvas:
-    canvas, ink = _start(rng, 520, 111)
-    left = 15
-    if rng.random() < 0.4:
-        left, code = 55, choose(rng, ["GB", "UK", "GB", "GBM", "GBJ", "GBG", "GBZ"])
-        decor.band(canvas, fonts, code, (1, 2, 45, 109), blue=True, ink=ink)
-    text = fill_pattern(rng, choose(rng, ["LLDD LLL", "LLDD LLL", "LDDD LLL", "LLL DDDD"]))
-    # Where I and 1 share a shape, British serials use only the digit.
-    face = fonts.pick(rng, german=0, british=1)
-    canvas.write(text.replace("I", "L"), face, (left, 16, 505, 95), ink, "serial", widest=0.75)
+def foreign(rng: Generator, fonts: Fonts) -> Canvas:
+    """A long plate from a country that is not supported, with its own code or with none."""
+    canvas, ink = _start(rng, choose(rng, [520, 440, 372]), choose(rng, [112, 134]))
+    left, canvas.region = 12, OTHER
+    if rng.random() < 0.5:
+        left, box = 56, (1, 2, 48, canvas.height - 2)
+        code = choose(rng, ["IL", "MA", "IR", "TM", "UAE", "NZ", "WA", "DZ", "IND", "MAL", "EAK"])
+        emblem = [any_colour(rng) for _ in range(rng.integers(4))]
+        decor.band(canvas, fonts, code, box, blue=rng.random() < 0.6, ink=ink, emblem=emblem)
+    patterns = "DD-DDD-DD,DDD-DD-DDD,LL DD LL DDDD,LLL DDDL,LLL DDDD L,DDDDD-L-DD,LLL DDD LL,"
+    patterns += "DDDDD DDD DD,L DDDD LLL,DLLL-DDD,LL-DD-LL-DD,L DDDDD"
+    text = fill_pattern(rng, choose(rng, patterns.split(",")))
+    place = (left, 17, canvas.width - 12, 95)
+    canvas.write(text, fonts.pick(rng, german=0.15, british=0.15), place, ink, "serial")
+    if canvas.height > 112:
+        decor.small_print(canvas, fonts, (70, 108, canvas.width - 40, 125), ink)
     return canvas
 
 
 def russian(rng: Generator, fonts: Fonts) -> Canvas:
     canvas, ink = _start(rng, 520, 112)
-    face = fonts.pick(rng)
+    face, canvas.region = fonts.pick(rng), "RU"
     letters = "".join(choose(rng, "ABEKMHOPCTYX") for _ in range(3))
     canvas.write(letters[0], face, (22, 40, 76, 98), ink, "serial", widest=0.95)
     canvas.write(fill_pattern(rng, "DDD"), face, (82, 22, 248, 98), ink, "serial", widest=0.75)
@@ -111,37 +123,25 @@ def russian(rng: Generator, fonts: Fonts) -> Canvas:
     region = fill_pattern(rng, choose(rng, ["DD", "DDD"]))
     canvas.write(region, face, (388, 13, 508, 70), ink, "serial", widest=0.75)
     canvas.write("RUS", fonts.pick(rng), (395, 80, 458, 101), ink, "code", widest=0.95)
-    decor.flag(canvas, (464, 80, 502, 101))
+    decor.flag(canvas, (464, 80, 502, 101), (WHITE, BLUE, RED))
     if rng.random() < 0.5:
         decor.dealer_frame(canvas, fonts, overlap=2)
     return canvas
 
 
-def ex_soviet(rng: Generator, fonts: Fonts) -> Canvas:
-    canvas, ink = _start(rng, 520, 112)
-    code, face = choose(rng, _EX_SOVIET_CODES), fonts.pick(rng, german=0.45)
-    decor.band(canvas, fonts, code, (5, 4, 60, 108), blue=rng.random() < 0.2, ink=ink)
-    if code == "KZ":
-        canvas.write(fill_pattern(rng, "DDD"), face, (64, 18, 230, 96), ink, "serial")
-        top = choose(rng, [18, 36])
-        canvas.write(fill_pattern(rng, "LLL"), face, (240, top, 400, 96), ink, "serial", widest=0.8)
-        canvas.rectangle((408, 3, 517, 109), ink, 2)
-        canvas.write(fill_pattern(rng, "DD"), face, (414, top, 510, 96), ink, "serial")
-    else:
-        patterns = ["DDDD LL-D", "LL DDDD LL", "LL-DDD-LL", "DD LL DDD", "DD L DDD LL", "LLL DDD"]
-        canvas.write(_serial(rng, patterns), face, (66, 18, 508, 94), ink, "serial")
-    return canvas
-
-
-def american(rng: Generator, fonts: Fonts) -> Canvas:
-    canvas = Canvas(rng, 305, 152)
+def american(rng: Generator, fonts: Fonts, region: str = "") -> Canvas:
+    """A US state's plate, or one of that shape from elsewhere. Only its name says which."""
+    region = region or (choose(rng, list(STATE_CENTRES)) if rng.random() < 0.85 else OTHER)
+    canvas = Canvas(rng, 305, 152, region)
     light, dark = choose(rng, [WHITE, WHITE, any_colour(rng, 170)]), any_colour(rng, 0, 110)
-    paper, ink = (light, choose(rng, [dark, _NAVY, _RED])) if rng.random() < 0.85 else (dark, light)
+    paper, ink = (light, choose(rng, [dark, NAVY, RED])) if rng.random() < 0.85 else (dark, light)
     decor.blank(canvas, paper, ink)
     decor.artwork(canvas, paper)
     face, text = fonts.pick(rng, german=0, british=0), _serial(rng, _AMERICAN)
-    top = rng.uniform(40, 52)
-    left, right, bottom = 12.0, 293.0, top + rng.uniform(62, 76)
+    if region != OTHER and rng.random() < 0.5:
+        text = joined(serial_groups(rng, region), choose(rng, "  -#."))
+    top, left = rng.uniform(40, 52), rng.uniform(5, 18)
+    right, bottom = 305 - left, top + rng.uniform(62, 76)
     if rng.random() < 0.2:
         left, text = 70.0, text[:6].rstrip(" -.#")
         canvas.blot((8, top, 68, bottom), any_colour(rng))
@@ -156,25 +156,29 @@ def american(rng: Generator, fonts: Fonts) -> Canvas:
             canvas.write(text[:cut], face, (left, top, x, bottom), ink, "serial", widest=0.55)
         for row in range(stacked):
             place = (x + 2, top + row * step, x + column - 2, top + (row + 1) * step - 4)
-            canvas.write(fill_pattern(rng, "L"), face, place, ink, "serial", widest=1.0)
+            canvas.write(
+                fill_pattern(rng, choose(rng, "LLLX")), face, place, ink, "serial", widest=1.0
+            )
         left, text = x + column, text[cut:]
     if text:
         canvas.write(text, face, (left, top, right, bottom), ink, "serial", widest=0.55)
-    decor.small_print(
-        canvas, fonts, (55, rng.uniform(7, 20), 250, top - 6), choose(rng, [ink, _RED])
-    )
-    decor.small_print(canvas, fonts, (40, max(bottom + 5, 129), 265, 145), ink)
+    strips = [(52, rng.uniform(7, 20), 253, top - 6), (45, max(bottom + 4, 124), 260, 146)]
+    name_box, slogan_box = strips if rng.random() < 0.7 else strips[::-1]
+    name = REGION_NAMES.get(region) or choose(rng, _FOREIGN_NAMES)
+    decor.title(canvas, fonts, name, name_box, choose(rng, [ink, ink, RED]))
+    decor.small_print(canvas, fonts, (*slogan_box[:3], slogan_box[1] + 15), ink)
     for x in (8, 257):
         if rng.random() < 0.6:
             y = choose(rng, [7, 7, 122])
             decor.sticker(canvas, fonts, (x, y, x + 40, y + 26))
-    if rng.random() < 0.45:
+    if rng.random() < 0.35:
         decor.dealer_frame(canvas, fonts, overlap=rng.uniform(6, min(22, 149 - bottom)))
+        canvas.region = ""
     return canvas
 
 
 def brazilian(rng: Generator, fonts: Fonts) -> Canvas:
-    canvas = Canvas(rng, 400, 130)
+    canvas = Canvas(rng, 400, 130, "BR")
     grey = (int(rng.integers(140, 220)),) * 3
     paper, ink = choose(rng, [(grey, BLACK)] * 6 + [((40, 40, 190), WHITE)])
     decor.blank(canvas, paper, ink)
@@ -220,13 +224,13 @@ def specimen(rng: Generator, fonts: Fonts, serial: str, code: str) -> Canvas:
 
 
 LAYOUTS: dict[Callable[[Generator, Fonts], Canvas], float] = {
-    european: 0.42,
-    british: 0.04,
-    russian: 0.04,
-    ex_soviet: 0.08,
-    american: 0.21,
-    brazilian: 0.13,
-    two_row: 0.08,
+    national: 0.42,
+    european: 0.12,
+    foreign: 0.04,
+    russian: 0.025,
+    american: 0.285,
+    brazilian: 0.08,
+    two_row: 0.03,
 }
 
 

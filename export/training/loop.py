@@ -1,9 +1,10 @@
-"""The seeded, resumable training loop that both networks share."""
+"""The seeded, resumable training loop that the networks share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -12,13 +13,18 @@ from torch import Tensor
 from tqdm import tqdm
 
 from edge.arrays import Image
-from export.training.networks import PIXEL_MEAN, PIXEL_SCALE, CenterNet, save_weights
-from export.training.targets import Batch
+from export.training.networks import PIXEL_MEAN, PIXEL_SCALE, ConvNet, save_weights
 
 _CHECKPOINT_STEPS = 200
 _WARM_UP_STEPS = 100
 # Drawing a batch costs as much as learning from it, so each is used again this many steps later.
 _ECHO_STEPS = 100
+
+
+class Batch(Protocol):
+    pixels: Image
+
+    def loss(self, output: Tensor) -> Tensor: ...
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ def normalize(pixels: Image) -> Tensor:
 
 
 def train(
-    network: CenterNet,
+    network: ConvNet,
     draw: Callable[[np.random.Generator], Batch],
     run: Path,
     schedule: Schedule,

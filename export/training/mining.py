@@ -1,6 +1,7 @@
 """Finding the locator's mistakes, so that training can dwell on them."""
 
 import cv2
+import numpy as np
 import torch
 
 from edge.arrays import Floats, Image
@@ -16,7 +17,7 @@ def false_boxes(locator: CenterNet, grey: Image, plates_xyxy: Floats) -> list[tu
         small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         with torch.no_grad():
             output = locator(normalize(small[None, :, :, None]))[0].numpy()
-        boxes = decode(output, locator.stride_xy, 1, min_score=0.17).boxes_xyxy / scale
-        boxes = boxes[suppress(boxes, 0.2)]
+        found = decode(output, locator.stride_xy, 1, min_score=0.17).boxes_xyxy
+        boxes = np.array([found[index] for index in suppress(found, 0.2)]).reshape(-1, 4) / scale
         mistakes += [(box, scale) for box in boxes[~overlaps(boxes, plates_xyxy).any(axis=1)]]
     return mistakes

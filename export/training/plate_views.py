@@ -139,7 +139,7 @@ def _loose_code_window(rng: Generator, photo: Photo) -> Window:
         across = rng.uniform(0, 0.1) if rng.random() < 0.6 else rng.random()
         corner = photo.plate_xyxy[:2] + size * (across, rng.uniform(0, 0.9))
         letters = np.concatenate([corner, corner + size[1] * rng.uniform(0.1, 0.25)])[None]
-    window = code_window(letters, rng.normal(0, 2))
+    window = code_window(letters.tolist(), rng.normal(0, 2))
     size = np.array(window.size_wh) * np.exp(rng.normal(0, 0.13) + rng.normal(0, 0.07, 2))
     x, y = window.centre_xy + rng.normal(0, (0.14, 0.08)) * size[1]
     return replace(window, centre_xy=(x, y), size_wh=(size[0], size[1]))

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 from edge.sources.images import read_image
@@ -46,3 +47,23 @@ def test_bench_table_and_a_bad_file():
     assert result.returncode == 1
     assert "with plates: end to end" in result.stdout
     assert "gone.jpg" in result.stderr
+
+
+def test_bench_compares_back_ends_and_fails_against_a_faster_baseline(tmp_path):
+    def against(median_ms, *more):
+        saved = {"latency": {"with_plates": {"end_to_end": {"p50_ms": median_ms}}}}
+        (tmp_path / "saved.json").write_text(json.dumps(saved))
+        return python(*BENCH, CAR, "--runs", 2, "--baseline", tmp_path / "saved.json", *more)
+
+    slow = against(1e9, "--compare", "--json")
+    assert slow.returncode == 0
+    assert list(json_lines(slow)[0]["compared"]) == [
+        "onnx int8",
+        "onnx float",
+        "tflite int8",
+        "tflite float",
+    ]
+    assert "onnx cuda is not installed" in slow.stderr
+    fast = against(1e-6)
+    assert (fast.returncode, "slower with plates" in fast.stderr) == (1, True)
+    assert "not the UTF-8 output of edge-bench" in against("soon").stderr

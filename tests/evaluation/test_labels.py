@@ -51,7 +51,11 @@ PLATE = Plate("ABO", "ABO", 1.0, (0, 0, 9, 9), None)
 
 
 def test_o_and_zero_are_folded_but_also_counted_strictly():
-    assert judge(LABEL, [PLATE]).outcomes == {"text": [True], "strict_text": [False]}
+    assert judge(LABEL, [PLATE]).outcomes == {
+        "text": [True],
+        "strict_text": [False],
+        "text_precision": [True],
+    }
     assert judge(LABEL, []).outcomes == {"text": [False], "strict_text": [False]}
 
 

@@ -1,13 +1,14 @@
 import sys
 
+import onnxruntime
 import pytest
 
 import edge
-from edge.inference.manifest import ModelFolder
+from edge.inference.manifest import BUNDLED, ModelFolder
 
 
-def build(models, backend="onnx"):
-    settings = {"runtime.models": models, "runtime.backend": backend}
+def build(models, backend="onnx", **runtime):
+    settings = {"runtime": {"models": models, "backend": backend, **runtime}}
     return edge.PlateReader(edge.load_config(overrides=settings))
 
 
@@ -15,7 +16,8 @@ def build(models, backend="onnx"):
 def test_a_damaged_file_is_named(models, name):
     (models / name).write_bytes((models / name).read_bytes()[:-9])
     with pytest.raises(edge.ModelError, match=f"{name}: the model .* is damaged"):
-        build(models, "tflite" if name.endswith("tflite") else "onnx")
+        backend = "tflite" if name.endswith("tflite") else "onnx"
+        build(models, backend, precision="float" if "-float" in name else "int8")
 
 
 def test_a_missing_file_is_named(models):
@@ -28,3 +30,24 @@ def test_a_missing_back_end_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "ai_edge_litert.interpreter", None)
     with pytest.raises(edge.ConfigError, match=r"\[tflite\]"):
         build(None, "tflite")
+
+
+@pytest.mark.parametrize("provider", ["cuda", "tensorrt"])
+def test_a_missing_provider_is_an_error(provider):
+    with pytest.raises(edge.ConfigError, match=r"runtime\.provider: .* cannot start"):
+        build(None, provider=provider)
+    with pytest.raises(edge.ConfigError, match=r"needs runtime\.backend: onnx"):
+        build(None, "tflite", provider=provider)
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_provider_that_falls_back_to_the_processor_is_an_error(monkeypatch):
+    """A GPU build lists CUDA even where its library is missing, and then quietly does without."""
+    listed = ["CUDAExecutionProvider", "CPUExecutionProvider"]
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: listed)
+    with pytest.raises(edge.ConfigError, match="cannot start CUDA"):
+        build(None, provider="cuda")
+
+
+def test_the_models_fit_in_15_mb():
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) <= 15_000_000

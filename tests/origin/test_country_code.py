@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from edge import PlateReader, load_config
 from edge.config.origin import CountryCodeConfig
 from edge.origin.country_code import CodeMatcher, at_the_ends, letter_groups, single_linkage
 from edge.origin.edit_costs import Confusions
@@ -89,7 +90,8 @@ def test_errors_are_traced_back_by_kind():
     assert traced == Confusions(substitutions={"GC": 2}, deletions={"I": 1}, insertions={"N": 1})
 
 
-def test_codes_are_read_from_pictures(reader):
+def test_codes_are_read_from_pictures():
+    reader = PlateReader(load_config(overrides={"origin.methods": ["country_code"]}))
     origins = {code: reader.read_crop(crop("KT 4728", code)).origin for code in REGION_OF_CODE}
     named = {code: origin.region for code, origin in origins.items() if origin}
     assert named.items() <= REGION_OF_CODE.items()

@@ -2,17 +2,22 @@ import pytest
 
 from edge import Evidence
 from edge.config.origin import OriginConfig
-from edge.origin.decision import decide
-from edge.origin.regions import REGION_NAMES, STATE_CENTRES, states_by_distance
+from edge.origin.calibration import Calibration
+from edge.origin.decision import combine, decide
+from edge.origin.finding import Finding
+from edge.origin.regions import STATE_CENTRES, states_by_distance
 
 DASH = {"US-VA": 0.3, "US-NC": 0.3, "US-WI": 0.3}
 
 
-def origin(*findings):
+def origin(*opinions, weights=None):
     evidence = [
-        [Evidence("method", region, score, "") for region, score in f.items()] for f in findings
+        [Evidence(f"m{n}", region, score, "") for region, score in opinion.items()]
+        for n, opinion in enumerate(opinions)
     ]
-    return decide(evidence, REGION_NAMES, OriginConfig())
+    findings = list(filter(None, map(Finding.of, evidence)))
+    chances = combine(findings, Calibration(weights=weights or {}))
+    return decide(findings, chances, OriginConfig(min_confidence=0.5)).origin
 
 
 def test_one_method_decides_as_it_would_alone():
@@ -31,6 +36,8 @@ def test_one_method_decides_as_it_would_alone():
         ([DASH, {"US-TX": 0.45, "US-VA": 0.4}], "US-VA"),
         ([{"US-CA": 0.3, "US-NV": 0.3, "US": 0.38}], "US"),
         ([{"DE": 0.9}, {"US-OH": 0.9}], None),
+        ([{"BR": 0.99}, {"BE": 0.7}], None),
+        ([{"other": 0.99}], None),
         ([{"IT": 0.6}, {"US-OH": 0.99}], "US-OH"),
     ],
 )
@@ -42,6 +49,12 @@ def test_combining(findings, region):
 def test_agreement_adds_confidence_and_all_evidence_is_listed():
     found = origin({"US-TX": 0.7}, {"US-TX": 0.7})
     assert (found.confidence > 0.95, len(found.evidence)) == (True, 2)
+
+
+def test_fitted_weights_settle_a_clash():
+    clash = {"DE": 0.9}, {"FR": 0.9}
+    assert origin(*clash, weights={"m0+m1": {"m0": 1.0, "m1": 0.3}}).region == "DE"
+    assert origin(*clash, weights={"m0+m1": {"m0": 0.3, "m1": 1.0}}).region == "FR"
 
 
 def test_nearby_states():

@@ -13,7 +13,16 @@ from edge.inference.backends import load_network
 from edge.inference.manifest import ModelFolder
 from edge.sources.images import read_image, write_image
 from edge.vision.centernet import BOX_GAIN, decode
-from export import align, export_models, learn_costs, synthesize, train_characters, train_locator
+from export import (
+    align,
+    calibrate,
+    export_models,
+    learn_costs,
+    synthesize,
+    train_characters,
+    train_design,
+    train_locator,
+)
 from export.alignment.matching import best_match, with_british_ones
 from export.annotations import Glyph, read_annotations
 from export.data import fitting_labels
@@ -33,14 +42,14 @@ SERIALS = [f"KT {n}728" for n in range(2, 10)]
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("data")
-    frames = [["file", "set", "boxes", "all_plates_boxed", "group"]]
+    frames = [["file", "set", "boxes", "all_plates_boxed", "group", "region"]]
     crops = [["file", "set", "text", "region", "code_visible", "group"]]
     for n, serial in enumerate(SERIALS):
         frame, (left, top, right, bottom) = scene(serial, "PL", 70 + 20 * n)
         write_image(root / f"train/frame{n}.jpg", frame[::2, ::2])
         write_image(root / f"train/crop{n}.png", crop(serial, "PL"))
         box = json.dumps([[left / 2, top / 2, (right - left) / 2, (bottom - top) / 2]])
-        frames.append([f"train/frame{n}.jpg", "drawn", box, "yes", serial])
+        frames.append([f"train/frame{n}.jpg", "drawn", box, "yes", serial, "PL"])
         crops.append([f"train/crop{n}.png", "drawn", serial, "PL", "yes", serial])
     for name, rows in (("frames", frames), ("crops", crops)):
         with (root / f"train/{name}.csv").open("w", newline="") as file:
@@ -49,7 +58,7 @@ def folder(tmp_path_factory):
     return root
 
 
-def test_fine_tune_export_and_read(folder, tmp_path):
+def test_fine_tune_export_and_read(folder, tmp_path, models):
     plates, aligned = folder / "synthetic/plates.jsonl", tmp_path / "aligned.jsonl"
     align.main(CHECKPOINTS / "characters.pt", aligned, folder)
     found = read_annotations(aligned)
@@ -67,31 +76,35 @@ def test_fine_tune_export_and_read(folder, tmp_path):
         CHECKPOINTS / "locator.pt",
         **tiny,
     )
-    for name in ("locator", "characters"):
-        export_models.main(name, tmp_path / name / "weights.pt", folder, tmp_path / "models", 6)
-    learn_costs.main([plates, aligned], tmp_path / "models")
+    train_design.main(tmp_path / "design", folder, plates, CHECKPOINTS / "design.pt", **tiny)
+    for name in ("locator", "characters", "design"):
+        export_models.main(name, tmp_path / name / "weights.pt", folder, models, 6)
+    learn_costs.main([plates, aligned], models)
+    calibrate.main(folder, folder / "train/frames.csv", models)
 
     for backend in ("onnx", "tflite"):
         settings = {
-            "runtime.models": tmp_path / "models",
+            "runtime.models": models,
             "runtime.backend": backend,
-            "origin.methods": ["country_code"],
         }
         (plate,) = edge.PlateReader(edge.load_config(overrides=settings)).read(read_image(CAR))
         assert (plate.text, plate.origin.region) == ("BMW555", "DE")
 
 
 @pytest.mark.parametrize("backend", ["onnx", "tflite"])
-@pytest.mark.parametrize(("name", "table"), [("locator", "frames"), ("characters", "crops")])
-def test_shipped_models_match_their_checkpoints_and_no_other(folder, name, table, backend):
+@pytest.mark.parametrize("precision", ["int8", "float"])
+@pytest.mark.parametrize("name", ["locator", "characters", "design"])
+def test_shipped_models_match_their_checkpoints_and_no_other(folder, name, precision, backend):
     original = FloatNetwork(name, CHECKPOINTS / f"{name}.pt")
-    shipped = load_network(ModelFolder.open(), name, RuntimeConfig(backend=backend))
-    labels = fitting_labels(folder, table)
+    shipped = load_network(
+        ModelFolder.open(), name, RuntimeConfig(backend=backend, precision=precision)
+    )
+    labels = fitting_labels(folder, "frames" if name == "locator" else "crops")
     pictures = export_models.sample_inputs(labels, original.spec, 6, np.random.default_rng(0))
     assert shipped.spec == original.spec
     check_parity(original, shipped, pictures)
     with torch.no_grad():
-        original.module.head.bias[4] -= 2
+        original.module.head.bias[4] += 20 if name == "design" else -2
     with pytest.raises(ParityError):
         check_parity(original, shipped, pictures)
 
@@ -145,3 +158,12 @@ def test_alignment_skips_what_the_text_lacks():
 def test_british_ones_are_corrected(guess, text):
     serial = tuple(Glyph(text=character, box_xyxy=(0, 0, 1, 1)) for character in guess)
     assert "".join(glyph.text for glyph in with_british_ones(serial)) == text
+
+
+def test_calibration_trusts_the_method_that_is_right():
+    rng = np.random.default_rng(0)
+    right = np.eye(5, dtype=bool)[rng.integers(5, size=300)]
+    guesses = np.eye(5, dtype=bool)[rng.integers(5, size=300)]
+    log_chances = np.log(np.where(np.stack([right, guesses], axis=1), 0.8, 0.05))
+    informed, blind = calibrate.fit_weights(log_chances, right)
+    assert informed > 1 > 0.5 > blind

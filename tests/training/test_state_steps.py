@@ -48,7 +48,7 @@ def test_learn_export_and_name_new_plates(upright, models):
     choices = [
         {"origin.methods": ["logo"]},
         {"origin.methods": ["state_name"]},
-        {"origin.decision": "cascade"},
+        {"origin.methods": ["logo", "state_name"], "origin.decision": "cascade"},
     ]
     choices += [
         {
@@ -82,4 +82,4 @@ def test_the_graph_is_scikit_learns_decision_function(upright):
         graph.intercepts[0] += 1
     np.testing.assert_allclose(duels, svm.duels(inputs), atol=1e-3)
     with pytest.raises(ParityError):
-        train_state_name.check_svm_parity(svm, BACKENDS["onnx"](svm_to_onnx(graph), 1), inputs)
+        train_state_name.check_svm_parity(svm, BACKENDS["onnx"](svm_to_onnx(graph)), inputs)

@@ -10,7 +10,7 @@ def test_a_cell_decodes_to_its_box():
     output = np.full((4, 6, 5), -9.0)
     output[2, 3] = *(BOX_GAIN * np.array([0.25, -0.5, np.log(3), np.log(2)])), 2.0
     centres = decode(output, (4, 8), 1, 0.5)
-    assert centres.boxes_xyxy.tolist() == [pytest.approx([9, 8, 21, 24])]
+    assert centres.boxes_xyxy == [pytest.approx([9, 8, 21, 24])]
     assert centres.scores == pytest.approx([0.881], abs=1e-3)
     assert not len(decode(output, (4, 8), 1, 0.9).scores)
 

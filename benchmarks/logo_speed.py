@@ -1,0 +1,81 @@
+"""The state paper's Table 2 on our data, and our correlation beside OpenCV's."""
+
+from collections.abc import Sequence
+from functools import partial
+from statistics import mean, median
+
+import cv2
+
+from benchmarks.pages import Table
+from benchmarks.scores import picture
+from benchmarks.timing import cpu_ms
+from edge.cli.common import settings
+from edge.evaluation.labels import Label
+from edge.origin.logo import Logo
+from edge.origin.regions import STATE_CENTRES, states_by_distance
+from edge.origin.subject import Subject
+from edge.origin.template_bank import TemplateBank, prepare
+from edge.origin.templates import LOGOS_NAME, Template, TemplateFile, search_strip
+from edge.reader import PlateReader
+
+
+def _nearby_first(
+    reader: PlateReader, templates: list[Template], subjects: list[tuple[str, Subject]]
+) -> Table:
+    config = reader.config.origin.logo
+    plain, times, changed = Logo(templates, [], config, None), list[list[float]](), 0
+    homes = {state: Logo(templates, [], config, state) for state in STATE_CENTRES}
+    for state, subject in subjects:
+        searches = plain, homes[state], homes[states_by_distance(state)[25]]
+        answers = {tuple(e.region for e in search.examine(subject)) for search in searches}
+        changed += len(answers) > 1
+        if len(next(iter(answers))) == 1:
+            times.append([cpu_ms(partial(search.examine, subject)) for search in searches])
+    names = "no home region", "a plate of the home state", "a plate from far away"
+    return [
+        *(
+            [f"Search, with {name}", f"{mean(column):.2f} ms"]
+            for name, column in zip(names, zip(*times, strict=True), strict=True)
+        ),
+        ["Answers that the order changed", f"{changed} of {len(subjects)}"],
+    ]
+
+
+def _correlation(templates: list[Template], subjects: list[Subject]) -> Table:
+    images = [template.image_bgr for template in templates]
+    bank = TemplateBank(images, "serial")
+
+    def ours(subject: Subject) -> object:
+        upright = subject.upright
+        return bank.peaks(prepare(upright.canvas_bgr, "serial"), upright.characters_xyxy[:, ::2])
+
+    def opencv(subject: Subject) -> object:
+        strip = search_strip(subject.upright.canvas_bgr, "serial")
+        return [
+            cv2.minMaxLoc(cv2.matchTemplate(strip, image, cv2.TM_CCOEFF_NORMED)) for image in images
+        ]
+
+    pairs = [(cpu_ms(partial(ours, s)), cpu_ms(partial(opencv, s))) for s in subjects]
+    fast, slow = map(median, zip(*pairs, strict=True))
+    return [
+        [f"All {len(images)} templates, by FFT", f"{fast:.2f} ms"],
+        [
+            "The same, by a `cv2.matchTemplate` loop",
+            f"{slow:.2f} ms, {slow / fast:.1f} times as long",
+        ],
+    ]
+
+
+def logo_table(labels: Sequence[Label]) -> Table:
+    """Searches are timed on the plates that have a logo of their own."""
+    reader = PlateReader(settings(None, ["origin.methods=[logo]"]))
+    templates = TemplateFile.model_validate_json(reader.models.read(LOGOS_NAME)).templates
+    states = [x for x in labels if x.region in STATE_CENTRES]
+    readings = [(x.region, reader.text.read(picture(x.path))) for x in states]
+    subjects = [(state, Subject(r, reader.config.origin.upright)) for state, r in readings if r]
+    subjects = [(state, subject) for state, subject in subjects if subject.could_be_us]
+    return [
+        ["Logos", "Result"],
+        *_nearby_first(reader, templates, subjects),
+        *_correlation(templates, [subject for _, subject in subjects]),
+    ]

@@ -1,0 +1,118 @@
+"""Where the reader's time goes, and how it changes with the settings and the scene."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import product
+from statistics import median
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+
+from benchmarks.pages import Table
+from benchmarks.scores import in_set, percent, picture, scored
+from benchmarks.timing import cpu_ms
+from edge.arrays import Floats, Image
+from edge.cli.common import progress, settings
+from edge.config.presets import PRESETS
+from edge.evaluation.labels import Label
+from edge.inference.backends import OnnxFunction
+from edge.reader import PlateReader
+from export.synth.fonts import Fonts
+from export.synth.layouts import specimen
+from export.synth.scene import add_car, road
+
+_SIZES_WH = {"480p": (854, 480), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
+_PLATE_COUNTS, _REPEATS = (0, 1, 2, 5, 10), 30
+
+
+def settings_table(labels: Sequence[Label]) -> Table:
+    """Accuracy beside speed, for each preset, and for each back end and precision."""
+    choices = {f"`preset: {name}`": [f"preset={name}"] for name in PRESETS}
+    for backend, precision in list(product(("onnx", "tflite"), ("int8", "float")))[1:]:
+        choices[f"{backend}, {precision}"] = [
+            f"runtime.backend={backend}",
+            f"runtime.precision={precision}",
+        ]
+    readers = {name: PlateReader(settings(None, given)) for name, given in choices.items()}
+    times_ms = defaultdict[tuple[str, str], list[float]](list)
+    for set_name, _ in product(("road-us", "us-states"), range(2)):
+        members = [x for x in labels if x.set == set_name]
+        for name, reader in progress(readers.items(), "setting"):
+            jobs = (partial(reader.read_any, picture(x.path), is_crop=x.is_crop) for x in members)
+            times_ms[name, set_name] += map(cpu_ms, jobs)
+    header = ["Setting", "road-us frame, ms", "us-states crop, ms"]
+    table = [[*header, "Text, frames", "Text, crops", "Country", "State"]]
+    for name, given in choices.items():
+        verdicts = scored(labels, *given)
+        table.append(
+            [
+                name,
+                *(f"{median(times_ms[name, s]):.2f}" for s in ("road-us", "us-states")),
+                percent((v for v in verdicts if not v.label.is_crop), "text"),
+                percent((v for v in verdicts if v.label.is_crop), "text"),
+                *(percent(in_set(verdicts, s), "origin") for s in ("europe", "us-states")),
+            ]
+        )
+    return table
+
+
+def stage_table(frames: Sequence[Label]) -> Table:
+    """Means, so that the rows add up."""
+    reader, run, running = PlateReader(settings(None, [])), OnnxFunction.__call__, [""]
+    whole_ms, inside_ms = defaultdict[str, float](float), defaultdict[str, float](float)
+    calls = Counter[str]()
+
+    @contextmanager
+    def stopwatch(stage: str) -> Iterator[None]:
+        running[0], start = stage, time.process_time()
+        yield
+        whole_ms[stage] += (time.process_time() - start) * 1000 / len(frames)
+
+    def timed(function: OnnxFunction, encoded: Floats) -> Floats:
+        start = time.process_time()
+        output = run(function, encoded)
+        inside_ms[running[0]] += (time.process_time() - start) * 1000 / len(frames)
+        calls[running[0]] += 1
+        return output
+
+    images = [picture(label.path) for label in frames]
+    reader.read(images[0])
+    with patch.object(OnnxFunction, "__call__", timed):
+        for image in images:
+            reader.read(image, stopwatch)
+    rows = {stage: (whole_ms[stage], inside_ms[stage], calls[stage]) for stage in whole_ms}
+    rows["all"] = sum(whole_ms.values()), sum(inside_ms.values()), calls.total()
+    return [
+        ["Stage", "Mean ms", "Model runs per frame", "Time outside the models"],
+        *(
+            [stage, f"{whole:.2f}", f"{count / len(frames):.1f}", f"{1 - inside / whole:.0%}"]
+            for stage, (whole, inside, count) in rows.items()
+        ),
+    ]
+
+
+def _traffic(plates: int) -> Image:
+    frame, rng = road(), np.random.default_rng(0)
+    for number in range(plates):
+        plate = specimen(rng, Fonts([], rng), f"KT {4720 + number}", "PL")
+        add_car(frame, plate, (1150 - number % 5 * 255, 620 - number // 5 * 300), 100)
+    return frame
+
+
+def scene_table() -> Table:
+    """Each cell has the number of plates that were reported, if that is not the number drawn."""
+    reader = PlateReader(settings(None, []))
+    scenes = {count: _traffic(count) for count in _PLATE_COUNTS}
+    table = [["Median ms", *(f"{count} plates" for count in scenes)]]
+    for name, size_wh in _SIZES_WH.items():
+        row = [name]
+        for count, scene in scenes.items():
+            read = partial(reader.read, cv2.resize(scene, size_wh))
+            found, took_ms = len(read()), median(cpu_ms(read) for _ in range(_REPEATS))
+            row.append(f"{took_ms:.1f}" + (f" ({found} found)" if found != count else ""))
+        table.append(row)
+    return table

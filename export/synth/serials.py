@@ -1,0 +1,27 @@
+"""Random serials that follow a region's formats."""
+
+from functools import cache
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.random import Generator
+
+from edge.origin.patterns import load_formats
+from export.synth.canvas import choose
+
+_formats = cache(load_formats)
+
+
+def serial_groups(rng: Generator, region: str) -> list[str]:
+    """A serial, split at its gaps."""
+    patterns = _formats()[region].patterns
+    weights = np.array([pattern.weight for pattern in patterns])
+    pattern = patterns[rng.choice(len(patterns), p=weights / weights.sum())]
+    places = enumerate(pattern.places)
+    return "".join(" " * (i in pattern.gaps) + choose(rng, place) for i, place in places).split()
+
+
+def joined(groups: list[str], marks: str) -> str:
+    """Put a mark in each gap. The last mark serves for any further gaps."""
+    between = chain([""], marks, repeat(marks[-1:]))
+    return "".join(mark + group for mark, group in zip(between, groups, strict=False))

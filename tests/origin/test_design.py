@@ -1,0 +1,39 @@
+import cv2
+import numpy as np
+import pytest
+
+import edge
+from export.synth.layouts import brazilian, foreign
+from export.synth.national import national
+from export.synth.road import Cutout
+from tests.pictures import fonts
+
+
+def origins(reader, draw, width_px=220):
+    """What twelve generated plates are taken for."""
+    found = []
+    for seed in range(12):
+        image = Cutout.of_canvas(draw(np.random.default_rng([99, seed]), fonts())).alone().image
+        scale = width_px / image.shape[1]
+        small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        plate = reader.read_crop(small)
+        found.append(plate and plate.origin and plate.origin.region)
+    return found
+
+
+@pytest.mark.parametrize("region", ["KZ", "GE", "MD", "CH", "HU", "PL"])
+def test_countries_with_few_photos_in_all_their_colours_and_layouts(reader, region):
+    found = origins(reader, lambda rng, faces: national(rng, faces, region))
+    assert found.count(region) >= 9
+    assert set(found) <= {region, None}
+
+
+@pytest.mark.parametrize("region", ["NL", "BE", "DE"])
+def test_the_design_alone_names_a_plate_whose_code_is_a_blur(region):
+    reader = edge.PlateReader(edge.load_config(overrides={"origin.methods": ["design"]}))
+    assert origins(reader, lambda rng, faces: national(rng, faces, region), 80).count(region) >= 7
+
+
+@pytest.mark.parametrize("draw", [brazilian, foreign])
+def test_unsupported_countries_are_unknown(reader, draw):
+    assert origins(reader, draw) == [None] * 12
