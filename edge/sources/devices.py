@@ -14,7 +14,7 @@ import numpy as np
 
 from edge.config.service import CameraConfig
 from edge.errors import SourceError
-from edge.sources.network import Frames
+from edge.sources.frames import Frames
 
 
 def usb_frames(device: str, camera: CameraConfig) -> Frames:

@@ -16,7 +16,7 @@ from edge.backoff import Backoff
 from edge.config.service import CameraConfig
 from edge.errors import ConfigError, SourceError
 from edge.sources.devices import jetson_frames, picamera_frames, usb_frames
-from edge.sources.network import Frames, stream_frames
+from edge.sources.frames import Frames
 from edge.sources.video import Video
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,8 @@ def live_opener(camera: CameraConfig) -> Callable[[], Frames] | None:
     """How to open a camera's source, or `None` if that is a file."""
     source = camera.source.get_secret_value().strip()
     if re.match(r"(rtsps?|https?)://", source, re.IGNORECASE):
+        from edge.sources.network import stream_frames  # PyAV's FFmpeg is large.
+
         scheme, rest = source.split(":", 1)
         return partial(stream_frames, f"{scheme.lower()}:{rest}", camera)
     if board := re.fullmatch(r"(picamera|csi)2?(?::(\d+))?", source):

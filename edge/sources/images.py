@@ -1,7 +1,9 @@
 """Still images, decoded to 8-bit BGR the way a viewer would show them."""
 
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
@@ -13,8 +15,16 @@ from edge.errors import InputError
 
 MAX_PIXELS = 100_000_000
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff"})
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF")
+_FORMATS = ("JPEG", "PNG", "WebP", "BMP", "TIFF")
 TOO_LARGE = f"over the limit of {MAX_PIXELS // 1_000_000} megapixels"
+
+
+class TooLargeError(InputError):
+    """A picture's header gives a size over the limit."""
+
+
+class UnknownFormatError(InputError):
+    """The content is in none of the formats that are allowed."""
 
 
 def check_file(path: Path) -> None:
@@ -30,26 +40,44 @@ def check_file(path: Path) -> None:
 
 
 def read_image(path: Path) -> Image:
-    """Decode a file to upright BGR. The size is checked from the header, before decoding."""
     check_file(path)
+    try:
+        return decode_image(path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def decode_image(
+    file: Path | IO[bytes],
+    formats: Sequence[str] = _FORMATS,
+    max_pixels: float = MAX_PIXELS,
+    max_side_px: int = MAX_PIXELS,
+) -> Image:
+    """Upright BGR. The size is checked from the header, before decoding."""
+    over = f"over the limit of {max_pixels / 1e6:g} megapixels"
     try:
         with warnings.catch_warnings():
             # Pillow warns of large images and odd metadata; neither stops a picture being read.
             warnings.simplefilter("ignore")
-            with Pillow.open(path, formats=_FORMATS) as picture:
-                if picture.width * picture.height > MAX_PIXELS:
-                    raise InputError(f"{path}: {picture.width}x{picture.height} is {TOO_LARGE}")
+            with Pillow.open(file, formats=[name.upper() for name in formats]) as picture:
+                width, height = picture.size
+                if width * height > max_pixels:
+                    raise TooLargeError(f"{width}x{height} is {over}")
+                if max(width, height) > max_side_px:
+                    raise TooLargeError(f"{width}x{height} is over {max_side_px} px a side")
                 ImageOps.exif_transpose(picture, in_place=True)
                 return _to_bgr(picture)
     except InputError:
         raise
     except Pillow.DecompressionBombError as error:
-        raise InputError(f"{path}: the image is {TOO_LARGE}") from error
+        raise TooLargeError(f"the image is {over}") from error
     except UnidentifiedImageError as error:
-        raise InputError(f"{path}: not a JPEG, PNG, WebP, BMP or TIFF image") from error
+        raise UnknownFormatError(
+            f"not a {', '.join(formats[:-1])} or {formats[-1]} image"
+        ) from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         reason = getattr(error, "strerror", None) or f"the image is damaged ({error})"
-        raise InputError(f"{path}: {reason}") from error
+        raise InputError(reason) from error
 
 
 def _to_bgr(picture: Pillow.Image) -> Image:

@@ -1,17 +1,28 @@
 """RTSP and HTTP streams, through PyAV."""
 
 import ssl
-from collections.abc import Callable, Generator
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 import av
 
-from edge.arrays import Image
 from edge.config.service import CameraConfig
 from edge.errors import SourceError
+from edge.sources.frames import Frames
 
-Frames = Generator[Callable[[], Image], None, None]
-"""A live source's frames. Each is converted to BGR when called, so a dropped one costs less."""
+# They share the slices of one frame, so they add no lag and keep no frames of their own.
+_DECODING_THREADS = 2
+
+
+@cache
+def _conversion() -> dict[str, Any]:
+    """Newer versions of PyAV start a thread per core for each frame, unless told not to."""
+    options: dict[str, Any] = {"format": "bgr24", "threads": 1}
+    try:
+        av.VideoFrame(2, 2).reformat(**options)
+    except TypeError:
+        del options["threads"]
+    return options
 
 
 def stream_frames(url: str, camera: CameraConfig) -> Frames:
@@ -22,13 +33,14 @@ def stream_frames(url: str, camera: CameraConfig) -> Frames:
         with av.open(url, options=options, timeout=camera.timeout_s) as container:
             if not container.streams.video:
                 raise SourceError("the stream has no video")
+            container.streams.video[0].codec_context.thread_count = _DECODING_THREADS
             for packet in container.demux(video=0):
                 try:
                     frames = packet.decode()
                 except av.InvalidDataError:
                     continue  # A lost packet spoils the picture only until the next key frame.
                 for frame in frames:
-                    yield partial(frame.to_ndarray, format="bgr24")
+                    yield partial(frame.to_ndarray, **_conversion())
     except av.ExitError:
         raise SourceError(f"no picture for {camera.timeout_s:g} s") from None
     except av.FFmpegError as error:

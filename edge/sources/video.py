@@ -13,6 +13,8 @@ VIDEO_SUFFIXES = frozenset(
     ".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .ts .mts .wmv .flv .3gp .h264 .h265 .mjpeg".split()
 )
 _USUAL_FPS = 25.0
+# The readers already fill the cores, and each decoding thread would keep frames of its own.
+_ONE_THREAD = (cv2.CAP_PROP_N_THREADS, 1)
 
 
 class Video:
@@ -22,7 +24,9 @@ class Video:
         check_file(path)
         self.path = path
         # An absolute path keeps FFmpeg from taking a name with a colon for a protocol.
-        self._capture = capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+        self._capture = capture = cv2.VideoCapture(
+            str(path.absolute()), cv2.CAP_FFMPEG, _ONE_THREAD
+        )
         if not capture.isOpened():
             raise InputError(f"{path}: not a video, or a damaged one")
         if (

@@ -7,17 +7,15 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import anyio
-import cv2
-import numpy as np
 from fastapi import HTTPException
-from PIL import Image as Pillow
-from PIL import ImageOps, UnidentifiedImageError
 
 from edge.arrays import Image
 from edge.config.web import WebConfig
+from edge.errors import InputError
+from edge.sources.images import TooLargeError, UnknownFormatError, decode_image
 
 T = TypeVar("T")
-_FORMATS, _LONGEST_SIDE_PX = ("JPEG", "PNG", "WEBP", "BMP"), 16_384
+_FORMATS, _LONGEST_SIDE_PX = ("JPEG", "PNG", "WebP", "BMP"), 16_384
 
 
 class Uploads:
@@ -55,22 +53,17 @@ class Uploads:
 
 
 def decode_picture(content: bytes, config: WebConfig) -> Image:
-    """Upright BGR. The size is checked from the header, before decoding."""
-    too_large = HTTPException(
-        413,
-        f"the picture is over the limit of {config.max_upload_megapixels:g} megapixels"
-        f" (web.max_upload_megapixels), or of {_LONGEST_SIDE_PX} px a side",
-    )
+    """Upright BGR, or a refusal with the status that fits."""
+    max_pixels = config.max_upload_megapixels * 1e6
     try:
-        with Pillow.open(io.BytesIO(content), formats=_FORMATS) as picture:
-            megapixels = picture.width * picture.height / 1e6
-            if megapixels > config.max_upload_megapixels or max(picture.size) > _LONGEST_SIDE_PX:
-                raise too_large
-            ImageOps.exif_transpose(picture, in_place=True)
-            return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
-    except Pillow.DecompressionBombError as error:
-        raise too_large from error
-    except UnidentifiedImageError as error:
-        raise HTTPException(415, "upload is not a JPEG, PNG, WebP or BMP picture") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise HTTPException(400, f"the picture is damaged ({error})") from error
+        return decode_image(io.BytesIO(content), _FORMATS, max_pixels, _LONGEST_SIDE_PX)
+    except TooLargeError as error:
+        raise HTTPException(
+            413,
+            f"the picture is over the limit of {config.max_upload_megapixels:g} megapixels"
+            f" (web.max_upload_megapixels), or of {_LONGEST_SIDE_PX} px a side",
+        ) from error
+    except UnknownFormatError as error:
+        raise HTTPException(415, f"upload is {error}") from error
+    except InputError as error:
+        raise HTTPException(400, str(error)) from error

@@ -12,7 +12,7 @@ from PIL import Image as Pillow
 
 from benchmarks.rig.process import HOST, wait_for
 from edge.config.web import WebConfig
-from edge.web.uploads import Uploads
+from edge.web.uploads import Uploads, decode_picture
 from tests.pictures import CAR, EMPTY_ROAD
 from tests.web.site import Site
 
@@ -30,6 +30,12 @@ def api(tmp_path_factory):
 
 def png(width, height):
     return cv2.imencode(".png", np.zeros((height, width), np.uint8))[1].tobytes()
+
+
+def test_deep_grey_is_scaled_rather_than_clipped():
+    ramp = np.arange(256, dtype=np.uint16)[None]
+    content = cv2.imencode(".png", ramp * 257)[1].tobytes()
+    assert (decode_picture(content, WebConfig())[..., 0] == ramp).all()
 
 
 def sideways():
