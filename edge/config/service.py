@@ -134,10 +134,10 @@ class TrackingConfig(Section):
         default=3, ge=1, le=1000, description="Fewer count only if they are sure."
     )
     min_confidence: Number = Field(
-        default=0.6, ge=0, le=1, description="A less sure vote is dropped."
+        default=0.6, ge=0, le=1, description="A vote with a lower raw score is dropped."
     )
     sure_confidence: Number = Field(
-        default=0.85, ge=0, le=1, description="A vote this high is sure."
+        default=0.85, ge=0, le=1, description="A vote with this raw score is sure."
     )
     trigger_reads: Count = Field(default=3, ge=1, le=1000, description="Reads behind a trigger.")
     origin_crops: Count = Field(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from edge.arrays import Image
 from edge.config.service import StoreConfig
 from edge.passages.track import Crop
-from edge.plate import Character, Origin
+from edge.plate import Character, Evidence, Origin
 from edge.vision.finds import as_plate, as_xywh
 from edge.vision.text import Reading
 
@@ -24,12 +24,16 @@ def keeps_images(config: StoreConfig) -> bool:
 
 
 class Layout(BaseModel, frozen=True):
-    """Where things are in a stored crop. Boxes are x, y, width, height in its pixels."""
+    """Where things are in a stored crop. Boxes are x, y, width, height in its pixels.
+
+    `evidence` is what the origin methods made of this crop, whether or not a region was named.
+    """
 
     width: int
     height: int
     plate: BoxXYWH
     characters: tuple[Character, ...]
+    evidence: tuple[Evidence, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,13 @@ class Exhibit:
     origin: Origin | None
 
     @classmethod
-    def of(cls, crop: Crop, reading: Reading | None, origin: Origin | None) -> "Exhibit":
+    def of(
+        cls,
+        crop: Crop,
+        reading: Reading | None,
+        origin: Origin | None,
+        evidence: tuple[Evidence, ...] = (),
+    ) -> "Exhibit":
         scale = min(_WIDEST_PX / max(crop.image_bgr.shape[:2]), 1)
 
         def fit(box: BoxXYWH) -> BoxXYWH:
@@ -52,11 +62,11 @@ class Exhibit:
         seen = as_plate(reading, None).characters if reading else ()
         characters = tuple(replace(character, box=fit(character.box)) for character in seen)
         plate = as_xywh(crop.plate_xyxy * scale)
-        if origin:
-            evidence = tuple(replace(e, box=e.box and fit(e.box)) for e in origin.evidence)
-            origin = replace(origin, evidence=evidence)
-        layout = Layout(width=width, height=height, plate=plate, characters=characters)
-        return cls(crop.image_bgr, layout, origin)
+        evidence = tuple(replace(e, box=e.box and fit(e.box)) for e in evidence)
+        layout = Layout(
+            width=width, height=height, plate=plate, characters=characters, evidence=evidence
+        )
+        return cls(crop.image_bgr, layout, origin and replace(origin, evidence=evidence))
 
     def to_jpeg(self) -> bytes:
         """The layout goes in the JPEG's comment, so that the two are kept and deleted together."""

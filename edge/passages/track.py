@@ -55,7 +55,7 @@ class Track:
         self.sure_since_s: float | None = None
         self.examined: Crop | None = None
         self.triggered = False
-        self._ballot, self._velocity_xy = Ballot(), np.zeros(2)
+        self.ballot, self._velocity_xy = Ballot(), np.zeros(2)
         self.add(reading, zone, time_s, config)
 
     def add(
@@ -79,15 +79,15 @@ class Track:
             self.clear_reads += bool(character_px >= config.min_character_px)
 
         weight = (reading.serial.confidence**2 + 1e-6) * width * (config.edge_weight if cut else 1)
-        self._ballot.add(reading.serial, float(weight))
-        self.vote = self._ballot.result()
+        self.ballot.add(reading.serial, float(weight))
+        self.vote = self.ballot.result()
         if len(self.crops) < config.origin_crops or weight > self.crops[-1].quality:
             self._keep([_crop(reading, float(weight))], config)
 
     def absorb(self, later: "Track", config: TrackingConfig) -> None:
         """Take over a track that has turned out to be the same plate."""
-        self._ballot.absorb(later._ballot)
-        self.vote = self._ballot.result()
+        self.ballot.absorb(later.ballot)
+        self.vote = self.ballot.result()
         self.reads += later.reads
         self.whole_reads += later.whole_reads
         self.clear_reads += later.clear_reads

@@ -1,4 +1,4 @@
-"""The frame loop: every camera in turn, through one set of models."""
+"""The frame loop: every camera in turn, through one set of models on several threads."""
 
 import logging
 import signal
@@ -9,10 +9,12 @@ from contextlib import ExitStack, closing
 
 from edge.config import Config
 from edge.errors import EdgeError, InputError, StoreError
+from edge.parallel import thread_count
 from edge.passages.describer import Describer
 from edge.passages.watcher import Watcher
 from edge.service.dispatch import Dispatch
 from edge.service.memory import release_spare, share_one_heap
+from edge.service.pipeline import Pipeline
 from edge.service.reload import reloaded
 from edge.service.state import State
 from edge.service.systemd import Notifier
@@ -58,6 +60,8 @@ class Service:
                 stack.callback(feed.close)
                 stack.callback(state.watchers[-1].expire)
             del describer  # Or its models would outlive a reload.
+            pipeline = Pipeline(thread_count(config.runtime), self._arrived)
+            stack.callback(pipeline.close)
             if listener:
                 from edge.web.server import WebServer  # The web extra is optional.
 
@@ -65,16 +69,17 @@ class Service:
                 self._checks.append(web.check)
             self._notifier.send("READY=1")
             log.info("watching %s", ", ".join(feeds) or "no camera")
-            self._loop(state, dispatch)
+            self._loop(state, dispatch, pipeline)
             self._notifier.send("STOPPING=1")
+            pipeline.drain()
         log.info("%s", state.summary())
 
-    def _loop(self, state: State, dispatch: Dispatch) -> None:
+    def _loop(self, state: State, dispatch: Dispatch, pipeline: Pipeline) -> None:
         status_at_s, log_at_s = 0.0, time.monotonic() + _LOG_EVERY_S
         while not self._signals - {signal.SIGHUP}:
             if signal.SIGHUP in self._signals:
                 self._signals.discard(signal.SIGHUP)
-                self._reload(state, dispatch)
+                self._reload(state, dispatch, pipeline)
             watchers = [watcher for watcher in state.watchers if not watcher.feed.ended]
             if state.watchers and not watchers:
                 return
@@ -82,13 +87,15 @@ class Service:
             if state.recorder.fault and only_files:
                 raise StoreError(state.recorder.fault)  # A file can be read again later.
             self._arrived.clear()
-            if not sum(map(self._step, watchers)):
+            if not sum(self._step(watcher, pipeline) for watcher in watchers):
                 self._arrived.wait(_IDLE_WAIT_S)
             for check in self._checks:
                 check()
-            # Only a finished round feeds it. One in which every camera is away is still a round.
-            self._notifier.feed_watchdog()
-            state.round_s = now_s = time.monotonic()
+            now_s = time.monotonic()
+            # A round in which every camera is away is progress. One behind a stuck read is not.
+            if pipeline.has_progressed():
+                self._notifier.feed_watchdog()
+                state.round_s = now_s
             if now_s >= status_at_s:
                 status_at_s = now_s + _STATUS_EVERY_S
                 self._notifier.send(f"STATUS={state.summary()}")
@@ -96,8 +103,9 @@ class Service:
                 log_at_s = now_s + _LOG_EVERY_S
                 log.info("%s", state.summary())
 
-    def _step(self, watcher: Watcher) -> bool:
+    def _step(self, watcher: Watcher, pipeline: Pipeline) -> bool:
         """Give a camera its turn, and return whether it had a frame."""
+        pipeline.make_room(watcher)
         try:
             frame = watcher.feed.take()
         except InputError as error:
@@ -106,14 +114,15 @@ class Service:
             watcher.feed.close()
             frame = None
         if frame:
-            watcher.see(frame)
+            pipeline.add(watcher, frame)
         elif watcher.feed.ended:
+            pipeline.drain()
             watcher.expire()
-        else:
+        elif not pipeline.holds(watcher):  # A frame under way may still show the plate.
             watcher.expire(watcher.feed.now_s())
         return frame is not None
 
-    def _reload(self, state: State, dispatch: Dispatch) -> None:
+    def _reload(self, state: State, dispatch: Dispatch, pipeline: Pipeline) -> None:
         self._notifier.send(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
         try:
             config, held_back = reloaded(state.config, self._load())
@@ -121,6 +130,7 @@ class Service:
         except EdgeError as error:
             log.error("the new settings are refused, and the old ones stay: %s", error)
         else:
+            pipeline.resize(thread_count(config.runtime))
             state.describer = describer
             for watcher in state.watchers:
                 watcher.describer, watcher.camera = describer, config.cameras[watcher.name]

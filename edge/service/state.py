@@ -13,7 +13,7 @@ _STUCK_S = 30.0
 
 @dataclass
 class State:
-    """Only the frame loop changes it. `round_s` is when that last finished a round."""
+    """Only the frame loop changes it. `round_s` is when that last made progress."""
 
     describer: Describer
     recorder: Recorder

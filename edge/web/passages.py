@@ -85,7 +85,7 @@ def get_image(service: Service, passage_id: str) -> Response:
 
 @router.get("/passages/{passage_id}/layout")
 def get_layout(service: Service, passage_id: str) -> Layout:
-    """Where the plate and its characters are in the crop."""
+    """Where the plate and its characters are in the crop, and what each method saw there."""
     return _crop(service, passage_id)[1]
 
 

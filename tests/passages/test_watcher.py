@@ -172,6 +172,15 @@ def test_a_still_scene_is_skipped_despite_noise():
     ]
 
 
+@pytest.mark.parametrize("size_wh", [(1280, 720), (720, 1280), (1920, 1080), (3840, 2160)])
+def test_heavy_noise_is_not_motion_but_a_speck_of_a_car_is(size_wh):
+    gate, rng, empty = MotionGate(), np.random.default_rng(0), cv2.resize(EMPTY, size_wh)
+    arrived, side = empty.copy(), max(size_wh) // 100
+    arrived[301 : 301 + side, 401 : 401 + side] -= 30
+    frames = [cv2.add(f, rng.integers(0, 24, f.shape, np.uint8)) for f in (empty, empty, arrived)]
+    assert [gate.passes(frame, 0, MotionConfig()) for frame in frames] == [True, False, True]
+
+
 def test_a_distant_creeping_car_is_noticed():
     gate, passed = MotionGate(), []
     far = scene("KT 4728", "PL", 30, (640, 300))[0]

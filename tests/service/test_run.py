@@ -53,7 +53,10 @@ def until(manager, word):
 
 def test_a_file_always_gives_the_same_passages_and_is_stored_once(clips, tmp_path):
     home = {"XDG_DATA_HOME": str(tmp_path)}
-    first, second = (edge_alpr("run", "--source", clips / "cars.mp4", env=home) for _ in range(2))
+    first, second = (
+        edge_alpr("run", "--source", clips / "cars.mp4", "--set", f"runtime.threads={n}", env=home)
+        for n in (1, 4)
+    )
     assert (first.returncode, first.stdout) == (0, second.stdout)
     assert [(p["text"], p["origin"]["region"]) for p in json_lines(first)] == [
         ("BMW555", "DE"),
@@ -129,7 +132,7 @@ def test_reloads_and_sigterm_finish_the_open_passage(clips, rtsp, hook, tmp_path
     (trigger,) = wait_for(lambda: hook.received("trigger"))
 
     (tmp_path / "staff.csv").write_text("plate\nKT4728\n")
-    write_config(tmp_path, **settings, site="moved")
+    write_config(tmp_path, **settings, site="moved", runtime={"threads": 3})
     service.process.send_signal(signal.SIGHUP)
     wait_for(lambda: "need a restart: site" in service.log)
     (tmp_path / "staff.csv").write_text("plate\n")

@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 import edge
 from benchmarks.rig.process import HOST
+from edge.origin.decision import Verdict
+from edge.origin.finding import Finding, right_answers
 from edge.passages.passage import ListMatch, timestamp
 from edge.plate import Evidence, Origin
 from tests.commands import need_program
@@ -182,6 +184,19 @@ def test_search_explain_correct_and_erase(site, visit, screen):
     press(page, "Erase this passage")
     expect(rows).to_have_count(0)
     assert site.passages(plate="BMW555") == []
+
+
+def test_an_unknown_origin_shows_its_evidence(site, visit, monkeypatch):
+    chances = right_answers("BR") * 0.7 + right_answers("other") * 0.3
+    verdict = Verdict(None, chances, [Finding("design", chances, "")])
+    monkeypatch.setattr(site.state.describer.reader.origin, "judge", lambda _: verdict)
+    site.drive_past(*[scene("KT 4728", "PL")[0]] * 3)
+    page = visit(site, "phone")
+    page.get_by_role("link", name="Passages").click()
+    page.locator(".row", has_text="Unknown origin").click()
+    expect(page.locator(".evidence li")).to_have_text(
+        ["Brazil (not supported)70%", "An unsupported region30%"]
+    )
 
 
 def test_names_stay_text_and_any_method_is_shown(site, visit):

@@ -10,11 +10,13 @@ const METHODS = {
   design: "Plate design",
   format: "Serial format",
 };
+// Evidence may point to these, though no passage has them as its origin.
+const UNREPORTED = { BR: "Brazil (not supported)", VN: "Vietnam (not supported)", other: "An unsupported region" };
 const COLOURS = 5;
 
 export function why({ origin, image }, layout) {
   const groups = new Map();
-  for (const seen of origin?.evidence ?? []) {
+  for (const seen of origin?.evidence ?? layout?.evidence ?? []) {
     const key = JSON.stringify([seen.method, seen.box]);
     if (!groups.has(key)) groups.set(key, { ...seen, kind: `series-${groups.size % COLOURS}`, all: [] });
     groups.get(key).all.push(seen);
@@ -22,7 +24,7 @@ export function why({ origin, image }, layout) {
   const findings = [...groups.values()];
   const verdict = origin
     ? `${origin.name}, ${percent(origin.confidence)} sure.`
-    : "Unknown: no method saw enough, or the methods or the crops disagreed.";
+    : "Unknown: no method saw enough, the methods or the crops disagreed, or the region is not supported.";
   return [
     layout ? exhibit(image, layout, findings) : html("p", { class: "quiet" }, "No image is kept."),
     html("p", {}, verdict),
@@ -59,7 +61,7 @@ function closeUp(image, layout, [x, y, width, height]) {
 function card({ method, box, kind, all }, image, layout) {
   const details = [...new Set(all.map(({ detail }) => detail).filter(Boolean))].join(", ");
   const scores = all.map(({ region, score }) =>
-    html("li", {}, regionName(region), html("meter", { value: score }), percent(score)),
+    html("li", {}, UNREPORTED[region] ?? regionName(region), html("meter", { value: score }), percent(score)),
   );
   return html(
     "div",

@@ -1,0 +1,79 @@
+"""Reading several frames at once, and handing each camera its own in order."""
+
+import threading
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+
+from edge.passages.watcher import Glimpse, Watcher
+from edge.sources.feeds import FileFeed, Frame
+
+
+@dataclass(frozen=True)
+class _Pending:
+    """`glimpse` is `None` for a still frame, which only waits for those before it."""
+
+    watcher: Watcher
+    frame: Frame
+    glimpse: Future[Glimpse] | None
+
+
+class Pipeline:
+    """Its threads only find plates. Tracking stays in the caller's, so timing changes nothing.
+
+    `done` is set whenever a frame has been read.
+    """
+
+    def __init__(self, threads: int, done: threading.Event) -> None:
+        self._threads, self._done = threads, done
+        self._pool = ThreadPoolExecutor(threads, "reader")
+        self._pending: deque[_Pending] = deque()
+        self._moved = False
+
+    def make_room(self, watcher: Watcher) -> None:
+        """Finish what has been read, and wait until the watcher's next frame can start.
+
+        A live frame would age in a queue. A file's waits there, so that no thread runs dry.
+        """
+        most = self._threads + isinstance(watcher.feed, FileFeed)
+        while self._pending:
+            oldest, reads = self._pending[0].glimpse, sum(bool(p.glimpse) for p in self._pending)
+            if oldest and not oldest.done() and reads < most and len(self._pending) < 2 * most:
+                return
+            self._finish_oldest()
+
+    def add(self, watcher: Watcher, frame: Frame) -> None:
+        if watcher.has_changed(frame):
+            glimpse = self._pool.submit(watcher.look, frame)
+            glimpse.add_done_callback(lambda _: self._done.set())
+            self._pending.append(_Pending(watcher, frame, glimpse))
+        elif self.holds(watcher):
+            self._pending.append(_Pending(watcher, frame, None))
+        else:
+            watcher.follow(frame, None)
+
+    def holds(self, watcher: Watcher) -> bool:
+        return any(pending.watcher is watcher for pending in self._pending)
+
+    def has_progressed(self) -> bool:
+        """Whether a frame was finished since this was last asked, or none is waiting."""
+        moved, self._moved = self._moved, False
+        return moved or not self._pending
+
+    def drain(self) -> None:
+        while self._pending:
+            self._finish_oldest()
+
+    def resize(self, threads: int) -> None:
+        """Leaves no frame under way."""
+        self.drain()
+        self.close()
+        self._threads, self._pool = threads, ThreadPoolExecutor(threads, "reader")
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def _finish_oldest(self) -> None:
+        pending = self._pending.popleft()
+        pending.watcher.follow(pending.frame, pending.glimpse.result() if pending.glimpse else None)
+        self._moved = True
