@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import product
+from math import prod
 from statistics import median
 from unittest.mock import patch
 
 import cv2
 import numpy as np
+import onnx
 
 from benchmarks.pages import Table
 from benchmarks.scores import in_set, percent, picture, scored
@@ -19,7 +21,9 @@ from edge.arrays import Floats, Image
 from edge.cli.common import progress, settings
 from edge.config.presets import PRESETS
 from edge.evaluation.labels import Label
-from edge.inference.backends import OnnxFunction
+from edge.inference.backends import OnnxFunction, model_file, pack
+from edge.inference.manifest import ModelFolder
+from edge.origin.state_name import SVM_NAME
 from edge.reader import PlateReader
 from export.synth.fonts import Fonts
 from export.synth.layouts import specimen
@@ -93,6 +97,35 @@ def stage_table(frames: Sequence[Label]) -> Table:
             for stage, (whole, inside, count) in rows.items()
         ),
     ]
+
+
+def _multiply_adds(model: bytes, input_shape: tuple[int, ...]) -> int:
+    """Counted from the graph's convolutions."""
+    parsed = onnx.load_from_string(model)
+    for side, size in zip(parsed.graph.input[0].type.tensor_type.shape.dim, input_shape, strict=True):
+        side.dim_value = size
+    graph = onnx.shape_inference.infer_shapes(parsed).graph
+    shapes = {v.name: [d.dim_value for d in v.type.tensor_type.shape.dim] for v in graph.value_info}
+    convolutions = (node for node in graph.node if node.op_type == "Conv")
+    return sum(prod(shapes[n.output[0]]) * prod(shapes[n.input[1]][1:]) for n in convolutions)
+
+
+def model_table() -> Table:
+    folder, table = ModelFolder.open(), [["Model", "Input", "Multiply-adds", "Files, MB"]]
+
+    def size_mb(pattern: str) -> str:
+        return f"{sum(path.stat().st_size for path in folder.path.glob(pattern)) / 1e6:.2f}"
+
+    for name, spec in folder.manifest.networks.items():
+        width, height = spec.input_wh
+        blank = np.zeros((height, width, 1 if spec.colour == "grey" else 3), np.uint8)
+        count = _multiply_adds(folder.read(model_file(name, "onnx", "float")), pack(blank, spec).shape)
+        table.append([name, f"{width}x{height}", f"{count / 1e6:.0f} M", size_mb(f"{name}*")])
+    # Each of the SVM's weights is used once.
+    weights = onnx.load_from_string(folder.read(model_file(SVM_NAME, "onnx"))).graph.initializer
+    count = sum(prod(tensor.dims) for tensor in weights)
+    table.append([SVM_NAME, "Two strips", f"{count / 1e6:.0f} M", size_mb(f"{SVM_NAME}*")])
+    return [*table, ["Everything in the wheel", "", "", f"**{size_mb('*')}**"]]
 
 
 def _traffic(plates: int) -> Image:

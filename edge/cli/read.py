@@ -24,6 +24,7 @@ from edge.cli.common import (
     settings,
 )
 from edge.errors import InputError
+from edge.memory import share_one_heap
 from edge.outputs.annotate import MARK, AnnotationFolder, draw_plates
 from edge.parallel import in_order, thread_count
 from edge.plate import Plate
@@ -49,6 +50,7 @@ def read(
     overrides: Overrides = None,
 ) -> None:
     """Read the plates in images, folders and videos."""
+    share_one_heap()
     reader, failures = PlateReader(settings(config, overrides)), Failures()
     # Copies that an earlier --annotate left in a folder would report each plate twice.
     files = [

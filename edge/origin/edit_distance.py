@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from edge.arrays import Floats
+from edge.memory import release_code
 from edge.origin.edit_costs import EditCosts
 from edge.plate import ALPHABET
 
@@ -70,7 +71,9 @@ class Dictionary:
         self._costs = costs.substitution, costs.deletion, costs.insertion
         self._lengths = np.array([len(word) for word in words], np.int64)
         self._packed = _pack(words)
-        self.distances("")  # Compile now, so that no frame waits for it.
+        if not _kernel.signatures:
+            self.distances("")  # Compile now, so that no frame waits for it.
+            release_code("libllvmlite")  # The compiler is a fifth of the process, and is done.
 
     def distances(self, seen: str, confidences: Floats | None = None) -> Floats:
         """The cost of turning `seen` into each word.

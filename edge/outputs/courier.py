@@ -10,9 +10,7 @@ from edge.backoff import Backoff
 from edge.config import Config
 from edge.config.service import OutputsConfig
 from edge.errors import DeliveryError, RejectedError, StoreBusyError
-from edge.outputs.mqtt import Mqtt
 from edge.outputs.output import Output, Trigger
-from edge.outputs.webhook import Webhook
 from edge.store.database import Database
 from edge.store.outbox import Letter, Outbox
 from edge.workers import Worker
@@ -25,6 +23,11 @@ _POLL_S = 5.0
 
 def build_outputs(config: Config) -> list[Output]:
     shared = config.outputs
+    if not shared.mqtt and not shared.webhooks:
+        return []
+    from edge.outputs.mqtt import Mqtt  # Their libraries take about 10 MB.
+    from edge.outputs.webhook import Webhook
+
     webhooks: list[Output] = [Webhook(name, hook, shared) for name, hook in shared.webhooks.items()]
     return [Mqtt(shared.mqtt, config), *webhooks] if shared.mqtt else webhooks
 

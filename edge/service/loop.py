@@ -9,11 +9,11 @@ from contextlib import ExitStack, closing
 
 from edge.config import Config
 from edge.errors import EdgeError, InputError, StoreError
+from edge.memory import release_spare, share_one_heap
 from edge.parallel import thread_count
 from edge.passages.describer import Describer
 from edge.passages.watcher import Watcher
 from edge.service.dispatch import Dispatch
-from edge.service.memory import release_spare, share_one_heap
 from edge.service.pipeline import Pipeline
 from edge.service.reload import reloaded
 from edge.service.state import State

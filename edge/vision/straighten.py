@@ -1,15 +1,18 @@
 """Levelling a plate by the line of its own characters."""
 
 import math
+from statistics import median
 
 import numpy as np
 
 from edge.vision.lines import Serial
+from edge.vision.views import PLATE_VIEW_WH
 from edge.vision.window import Window, levelling, move_points
 
 # A plate's height over its serial's: from a European plate with a tight border to a US one.
 _HEIGHT_RATIOS = {1: (1.65, 2.4), 2: (1.25, 1.45)}
 _END_ROOM_HEIGHTS = 0.45
+_USUAL_WIDTH_PX, _VIEW_WIDTHS = 13, (160, 192, 224)
 # In character heights, from the outermost characters' centres: along the serial, and across it.
 _MOST_BEYOND, _SHORTEST_HEIGHTS = (2.0, 1.4), 5.5
 
@@ -50,3 +53,10 @@ def tightened(window: Window, serial: Serial) -> Window:
     u, v = (left + right) / 2, (top + bottom) / 2
     centre = x + cos * u - sin * v, y + sin * u + cos * v
     return Window(centre, (right - left, bottom - top), window.angle_deg)
+
+
+def view_for(window: Window, serial: Serial) -> tuple[int, int]:
+    """A view in which the characters are about as wide as the model is used to."""
+    width = median(serial.glyphs.sizes_wh[:, 0].tolist())
+    ideal = window.size_wh[0] * _USUAL_WIDTH_PX / width
+    return min(_VIEW_WIDTHS, key=lambda choice: abs(choice - ideal)), PLATE_VIEW_WH[1]

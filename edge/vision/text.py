@@ -10,7 +10,7 @@ from edge.vision.characters import CharacterDetector, Sighting
 from edge.vision.glyphs import Glyphs
 from edge.vision.lines import Serial, arrange, in_its_rows
 from edge.vision.pooling import pooled
-from edge.vision.straighten import level_window
+from edge.vision.straighten import level_window, view_for
 from edge.vision.window import Window
 
 # How each further look differs from the levelled one: in width, in height, and sideways.
@@ -63,7 +63,7 @@ class TextReader:
             window = Window(
                 (x + shift * width, y), (width * wider, height * taller), level.angle_deg
             )
-            sighting = self._detector.look(image_bgr, window)
+            sighting = self._detector.look(image_bgr, window, view_for(window, serial))
             looks.append(self._characters_in(sighting))
             shown = sighting if shown is first else shown
             counted = pooled(looks[steep:], self._characters.max_overlap)

@@ -28,9 +28,14 @@ def choose(rng: Generator, options: Sequence[T]) -> T:
     return options[int(rng.integers(len(options)))]
 
 
+def choose_character(rng: Generator, allowed: str) -> str:
+    """1 and I come more often, since narrow characters side by side are the hardest to part."""
+    return choose(rng, allowed + "11" * ("1" in allowed) + "I" * ("I" in allowed))
+
+
 def fill_pattern(rng: Generator, pattern: str) -> str:
     """Replace L by a letter, D by a digit and X by either."""
-    return "".join(choose(rng, _PLACEHOLDERS.get(mark, mark)) for mark in pattern)
+    return "".join(choose_character(rng, _PLACEHOLDERS.get(mark, mark)) for mark in pattern)
 
 
 def any_colour(rng: Generator, low: int = 0, high: int = 256) -> Colour:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from edge.origin.patterns import load_formats
-from export.synth.canvas import choose
+from export.synth.canvas import choose_character
 
 _formats = cache(load_formats)
 
@@ -18,7 +18,9 @@ def serial_groups(rng: Generator, region: str) -> list[str]:
     weights = np.array([pattern.weight for pattern in patterns])
     pattern = patterns[rng.choice(len(patterns), p=weights / weights.sum())]
     places = enumerate(pattern.places)
-    return "".join(" " * (i in pattern.gaps) + choose(rng, place) for i, place in places).split()
+    return "".join(
+        " " * (i in pattern.gaps) + choose_character(rng, place) for i, place in places
+    ).split()
 
 
 def joined(groups: list[str], marks: str) -> str:

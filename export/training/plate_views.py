@@ -18,8 +18,10 @@ from export.synth.photo import Photo, photograph
 from export.training.targets import ROUND_CLASS, Batch
 
 _STRIDE_XY = (4, 8)
-_CODE_SHARE = 0.125
-_EMPTY_SHARE = 0.07
+_CODE_SHARE = 0.09
+_EMPTY_SHARE = 0.06
+# Light characters on a dark plate are rare in the photos.
+_INVERTED_SHARE = 0.08
 
 
 class Pool:
@@ -73,7 +75,7 @@ class PlateViews:
         image = self._real_images[plate.path] if pool.real else _load(plate)
         behind = self._clutter(rng) if self._plate_free and rng.random() < 0.6 else None
         severity = rng.uniform(0.2, 1.0) if pool.real else rng.uniform(0.6, 1.2)
-        height_px = math.exp(rng.uniform(math.log(9), math.log(40)))
+        height_px = math.exp(rng.uniform(math.log(10), math.log(44)))
         if for_code:  # Its letters are a quarter of the serial's height, and must stay legible.
             severity, height_px = severity * rng.uniform(0.1, 0.7), rng.uniform(18, 46)
         return plate, photograph(rng, plate, image, height_px, severity, behind), pool.real
@@ -81,7 +83,8 @@ class PlateViews:
     def _add_plate(self, rng: Generator, batch: Batch, index: int) -> None:
         plate, photo, real = self._shoot(rng, self._plates, self._real_share)
         window = Window.around(_loose_box(rng, photo))
-        batch.pixels[index] = cut_view(photo.image, window, PLATE_VIEW_WH)
+        view = cut_view(photo.image, window, PLATE_VIEW_WH)
+        batch.pixels[index] = ~view if rng.random() < _INVERTED_SHARE else view
         to_view = window.to_view(PLATE_VIEW_WH)
         for glyph, box in zip(plate.serial, move_glyphs(photo.serial_xyxy, to_view), strict=True):
             batch.add(index, box, SERIAL_MAP, _class_of(glyph, real))
