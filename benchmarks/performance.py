@@ -17,7 +17,9 @@ from export.data import DataFolder
 
 def main(
     data: DataFolder,
-    only: Annotated[list[str] | None, typer.Option(help="A table to measure. Default: all.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="A table to measure. Default: all.")
+    ] = None,
     page: Annotated[Path, typer.Option(exists=True)] = Path("docs/performance.md"),
 ) -> None:
     """Reads DATA/test. Needs rapidocr, onnx and the tflite extra, and two idle cores."""

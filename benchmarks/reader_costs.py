@@ -102,7 +102,9 @@ def stage_table(frames: Sequence[Label]) -> Table:
 def _multiply_adds(model: bytes, input_shape: tuple[int, ...]) -> int:
     """Counted from the graph's convolutions."""
     parsed = onnx.load_from_string(model)
-    for side, size in zip(parsed.graph.input[0].type.tensor_type.shape.dim, input_shape, strict=True):
+    for side, size in zip(
+        parsed.graph.input[0].type.tensor_type.shape.dim, input_shape, strict=True
+    ):
         side.dim_value = size
     graph = onnx.shape_inference.infer_shapes(parsed).graph
     shapes = {v.name: [d.dim_value for d in v.type.tensor_type.shape.dim] for v in graph.value_info}
@@ -119,7 +121,9 @@ def model_table() -> Table:
     for name, spec in folder.manifest.networks.items():
         width, height = spec.input_wh
         blank = np.zeros((height, width, 1 if spec.colour == "grey" else 3), np.uint8)
-        count = _multiply_adds(folder.read(model_file(name, "onnx", "float")), pack(blank, spec).shape)
+        count = _multiply_adds(
+            folder.read(model_file(name, "onnx", "float")), pack(blank, spec).shape
+        )
         table.append([name, f"{width}x{height}", f"{count / 1e6:.0f} M", size_mb(f"{name}*")])
     # Each of the SVM's weights is used once.
     weights = onnx.load_from_string(folder.read(model_file(SVM_NAME, "onnx"))).graph.initializer
