@@ -24,7 +24,7 @@ def release_spare() -> None:
 
 
 def release_code(library: str) -> None:
-    """Drop a library's machine code from this process. The system reads back any that runs later."""
+    """Drop a library's machine code from this process. Any that runs later is read back."""
     maps = Path("/proc/self/maps")
     if not _GLIBC or not maps.exists():
         return

@@ -75,6 +75,18 @@ def test_no_code_gives_no_origin_by_the_code():
     assert (found.text, found.origin) == ("KT4728", None)
 
 
+def test_full_evidence_lists_skipped_methods_and_changes_no_answer():
+    def origin(full):
+        settings = {"origin.settled_confidence": 0.5, "origin.full_evidence": full}
+        return (
+            edge.PlateReader(edge.load_config(overrides=settings)).read(read_image(CAR))[0].origin
+        )
+
+    brief, full = origin(False), origin(True)
+    assert (brief.region, brief.confidence) == (full.region, full.confidence)
+    assert {e.method for e in full.evidence} - {e.method for e in brief.evidence} == {"design"}
+
+
 def test_origins_can_be_turned_off():
     reader = edge.PlateReader(edge.load_config(overrides={"origin.methods": []}))
     assert reader.read_crop(crop("KT 4728", "PL")).origin is None

@@ -51,7 +51,8 @@ def read(
 ) -> None:
     """Read the plates in images, folders and videos."""
     share_one_heap()
-    reader, failures = PlateReader(settings(config, overrides)), Failures()
+    drawn = ["origin.full_evidence=true"] if annotate else []
+    reader, failures = PlateReader(settings(config, [*drawn, *(overrides or ())])), Failures()
     # Copies that an earlier --annotate left in a folder would report each plate twice.
     files = [
         f

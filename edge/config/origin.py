@@ -132,6 +132,9 @@ class OriginConfig(Section):
     settled_confidence: Number = Field(
         default=0.95, ge=0, le=1, description="Once this sure, skip the slower methods. 1 runs all."
     )
+    full_evidence: bool = Field(
+        default=False, description="Run skipped methods too, only to list what they saw."
+    )
     home_region: Annotated[str, AfterValidator(_us_state)] | None = Field(
         default=None, description="The camera's state, such as US-FL. It only speeds up logos."
     )

@@ -83,7 +83,8 @@ class OriginFinder:
         subject = Subject(reading, self._config.upright)
         return [found for _, method in self._methods if (found := method(subject))]
 
-    def judge(self, reading: Reading) -> Verdict:
+    def judge(self, reading: Reading, *, in_full: bool = False) -> Verdict:
+        """`in_full` also lists the evidence that the decision did not need."""
         subject = Subject(reading, self._config.upright)
         if self._taught and (evidence := self._taught.examine(subject)):
             # The user taught this design because the other methods get it wrong.
@@ -91,25 +92,26 @@ class OriginFinder:
             chances[INDEX_OF[region_class(region)]] = 1
             origin = Origin(region, self.names[region], evidence[0].score, tuple(evidence))
             return Verdict(origin, chances)
-        return (
-            self._weigh(subject) if self._config.decision == "combined" else self._cascade(subject)
-        )
+        if self._config.decision == "cascade":
+            return self._cascade(subject)
+        return self._weigh(subject, in_full or self._config.full_evidence)
 
     def settle(self, serial: Serial, chances: Floats) -> Settled:
         return self._formats.settle(serial, chances) if self._formats else Settled(serial, 0.0)
 
-    def _weigh(self, subject: Subject) -> Verdict:
+    def _weigh(self, subject: Subject, in_full: bool) -> Verdict:
         findings: list[Finding] = []
-        chances, settled = _NO_IDEA, self._config.settled_confidence
+        chances, enough = _NO_IDEA, self._config.settled_confidence
         for name, method in self._methods:
             # A pattern alone settles nothing, since unsupported countries have patterns too.
-            if len(findings) > 1:
-                no_state = name in _FOR_STATES and chances[~IS_US].sum() > settled
-                if chances.max() > settled or no_state:
-                    break
+            several = len(findings) > 1
+            settled = several and chances.max() > enough
+            no_state = several and name in _FOR_STATES and chances[~IS_US].sum() > enough
+            if no_state or (settled and not in_full):
+                break
             if found := method(subject):
                 findings.append(found)
-                chances = combine(findings, self.calibration)
+                chances = chances if settled else combine(findings, self.calibration)
         return decide(findings, chances, self._config)
 
     def _cascade(self, subject: Subject) -> Verdict:

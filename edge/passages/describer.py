@@ -36,7 +36,7 @@ class Describer:
         finder, exhibits, chances = self.reader.origin, [], []
         for crop in track.crops:
             if reading := self.reader.text.read(crop.image_bgr, crop.plate_xyxy):
-                verdict = finder.judge(reading)
+                verdict = finder.judge(reading, in_full=True)
                 shown = replace(
                     reading, serial=finder.settle(reading.serial, verdict.chances).serial
                 )
