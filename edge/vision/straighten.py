@@ -12,7 +12,7 @@ from edge.vision.window import Window, levelling, move_points
 # A plate's height over its serial's: from a European plate with a tight border to a US one.
 _HEIGHT_RATIOS = {1: (1.65, 2.4), 2: (1.25, 1.45)}
 _END_ROOM_HEIGHTS = 0.45
-_USUAL_WIDTH_PX, _VIEW_WIDTHS = 13, (160, 192, 224)
+_USUAL_WIDTH_PX, _VIEW_WIDTHS = 11.5, (112, 128, 144, 160, 192, 224)
 # In character heights, from the outermost characters' centres: along the serial, and across it.
 _MOST_BEYOND, _SHORTEST_HEIGHTS = (2.0, 1.4), 5.5
 

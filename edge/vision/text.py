@@ -16,9 +16,9 @@ from edge.vision.window import Window
 # How each further look differs from the levelled one: in width, in height, and sideways.
 _REFRAMINGS = (
     (1.0, 1.0, 0.0),
-    (1.13, 1.25, 0.006),
-    (0.96, 0.88, -0.011),
-    (1.25, 1.05, -0.006),
+    (1.25, 1.35, 0.006),
+    (1.1, 1.15, -0.011),
+    (0.96, 0.88, -0.006),
     (1.05, 1.45, 0.011),
     (1.08, 0.94, 0.017),
 )
