@@ -27,7 +27,7 @@ _VARIANTS = (
 def main(
     upright: Annotated[Path, typer.Argument(exists=True, help="Output of export.upright_plates.")],
     share: Annotated[float, typer.Option(help="Share of the fitting samples to use.")] = 0.25,
-    components: int = 144,
+    components: int = 120,
     seed: int = 0,
 ) -> None:
     """How often the top class is the right state. Needs the export extra."""

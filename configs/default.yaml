@@ -75,11 +75,13 @@ origin:
   # Weigh all evidence, or take the first of code, logo, upper and lower name.
   decision: combined  # combined | cascade
   # A less sure origin is unknown.
-  min_confidence: 0.5
+  min_confidence: 0.7
   # Least confidence for US, where no state is sure.
   min_us_confidence: 0.95
   # Once this sure, skip the slower methods. 1 runs all.
   # settled_confidence: 0.95  # The preset chooses this.
+  # Run skipped methods too, only to list what they saw.
+  full_evidence: false
   # The camera's state, such as US-FL. It only speeds up logos.
   home_region: null
   # Naming the country from its code, by weighted edit distance.

@@ -36,7 +36,7 @@ def main(
     models: ModelsOption = Path("models"),
     strips: Placement = _DEFAULT.strips,
     features: Features = _DEFAULT.features,
-    components: int = 144,
+    components: int = 120,
     steady: Annotated[bool, typer.Option(help="Turn off for the paper's plain PCA.")] = True,
     seed: int = 0,
 ) -> None:

@@ -124,7 +124,7 @@ class OriginConfig(Section):
         description="Weigh all evidence, or take the first of code, logo, upper and lower name.",
     )
     min_confidence: Number = Field(
-        default=0.5, ge=0, le=1, description="A less sure origin is unknown."
+        default=0.7, ge=0, le=1, description="A less sure origin is unknown."
     )
     min_us_confidence: Number = Field(
         default=0.95, ge=0, le=1, description="Least confidence for US, where no state is sure."

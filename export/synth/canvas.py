@@ -91,8 +91,12 @@ class Canvas:
         colour: Colour,
         role: Role = "other",
         widest: float = 0.66,
+        letter_height: float = 1.0,
     ) -> None:
-        """Centre text in a box, at the box's height. `widest` caps an H's width over its height."""
+        """Centre text in a box, at the box's height. `widest` caps an H's width over its height.
+
+        `letter_height` is that of the letters, as a share of the digits'.
+        """
         rng = self.rng
         left, top, right, bottom = box
         unit = face["H"].shape[1]
@@ -112,7 +116,8 @@ class Canvas:
         shadow = choose(rng, [(70, 70, 70), (150, 150, 150), (235, 235, 235)])
         for character, ink, advance in zip(text, inks, advances, strict=True):
             middle = x + mm * advance / 2
-            place = (middle - mm * ink / 2, top, middle + mm * ink / 2, bottom)
+            drop = (1 - letter_height) * (bottom - top) * character.isalpha()
+            place = (middle - mm * ink / 2, top + drop, middle + mm * ink / 2, bottom)
             x += mm * advance
             if character not in face:
                 self._mark(character, place, colour)

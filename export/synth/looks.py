@@ -37,6 +37,7 @@ class Look:
     german: float = 0.0
     british: float = 0.0
     bandless: float = 0.08
+    short_letters: bool = False
     share: float = 1.0
 
 
@@ -75,7 +76,9 @@ LOOKS = {
     "IT": Look(" ", right_band=BLUE, bandless=0.06, share=1.5),
     "JE": Look(" ", "flag", (RED,), others=(_YELLOW,) * 4, british=0.9, share=0.15),
     "KG": Look(" ", "flag", (RED,), german=0.8, bandless=0, share=0.6),
-    "KZ": Look(" ", "flag", (_SKY,), others=(_YELLOW, _GREEN), german=0.85, bandless=0.05, share=2),
+    "KZ": Look(
+        " ", "flag", (_SKY,), others=(_YELLOW, _GREEN), german=0.5, short_letters=True, share=3
+    ),
     "LI": Look("#", "none", usual=_BLACK, share=0.25),
     "LT": Look("#"),
     "LU": Look(usual=_YELLOW, share=0.6),

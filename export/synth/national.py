@@ -52,7 +52,10 @@ def national(rng: Generator, fonts: Fonts, region: str = "") -> Canvas:
     if region == "IE":
         decor.small_print(canvas, fonts, (180, 6, 380, 19), ink)
     top = 25 if region == "IE" else inset
-    canvas.write(joined(groups, marks), face, (left, top, right, 112 - inset), ink, "serial")
+    place, letters = (left, top, right, 112 - inset), 1.0
+    if look.short_letters and groups[0].isdigit():
+        letters = rng.uniform(0.7, 0.85)
+    canvas.write(joined(groups, marks), face, place, ink, "serial", letter_height=letters)
     if region in _BOXED_GROUP and groups[_BOXED_GROUP[region]].isdigit():
         _divide(canvas, 2 if _BOXED_GROUP[region] == 0 else -2, ink)
     if rng.random() < 0.45:
