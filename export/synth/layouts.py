@@ -179,7 +179,7 @@ def american(rng: Generator, fonts: Fonts, region: str = "") -> Canvas:
 
 def brazilian(rng: Generator, fonts: Fonts) -> Canvas:
     canvas = Canvas(rng, 400, 130, "BR")
-    grey = (int(rng.integers(140, 220)),) * 3
+    grey = (int(rng.integers(140, 240)),) * 3
     paper, ink = choose(rng, [(grey, BLACK)] * 6 + [((40, 40, 190), WHITE)])
     decor.blank(canvas, paper, ink)
     if rng.random() < 0.2:  # Mercosur.
@@ -189,11 +189,19 @@ def brazilian(rng: Generator, fonts: Fonts) -> Canvas:
         face = fonts.pick(rng, german=1, british=0)
         canvas.write(fill_pattern(rng, "LLLDLDD"), face, (42, 45, 385, 114), ink, "serial")
         return canvas
-    canvas.rectangle((60, 10, 340, 36), ink, 1)
-    decor.small_print(canvas, fonts, (70, 15, 330, 31), ink)
-    text = fill_pattern(rng, choose(rng, ["LLL-DDDD", "LLL.DDDD", "LLL DDDD"]))
-    place = (16, rng.uniform(42, 50), 384, rng.uniform(110, 118))
-    canvas.write(text, fonts.pick(rng, german=0, british=0.85), place, ink, "serial", widest=0.85)
+    if rng.random() < 0.3:
+        canvas.rectangle((60, 10, 340, 36), ink, 1)
+    town = "-".join(fill_pattern(rng, "L" * count) for count in (2, rng.integers(5, 17)))
+    canvas.write(town, fonts.pick(rng), (70, rng.uniform(15, 20), 330, 32), ink, widest=0.95)
+    if rng.random() < 0.6:  # The seal.
+        canvas.disc(rng.uniform(24, 40), 22, rng.uniform(6, 11), any_colour(rng))
+    for x in (135, 265) if rng.random() < 0.6 else ():
+        for y in (11, 120):
+            canvas.rectangle((x - 7, y - 3, x + 7, y + 3), any_colour(rng, 0, 120))
+    text = fill_pattern(rng, choose(rng, ["LLL-DDDD", "LLL.DDDD", "LLL.DDDD"]))
+    inset = rng.uniform(14, 34)
+    place = (inset, rng.uniform(42, 50), 400 - inset, rng.uniform(108, 116))
+    canvas.write(text, fonts.pick(rng, german=0, british=0.6), place, ink, "serial", widest=0.85)
     return canvas
 
 
