@@ -52,7 +52,7 @@ def test_boxes_follow_the_camera(tmp_path):
     image[top:bottom, left:right] = 255
     for seed in range(20):
         photo = photograph(np.random.default_rng(seed), plate, image, 30, severity=0.3)
-        _, ink = cv2.threshold(photo.image[..., 1].copy(), 0.7 * photo.image[..., 1].max(), 1, 0)
+        _, ink = cv2.threshold(photo.image[..., 1].copy(), 0, 1, cv2.THRESH_OTSU)
         centre = np.argwhere(ink).mean(axis=0)[::-1] + 0.5
         assert centre == pytest.approx(photo.serial_xyxy[0].reshape(2, 2).mean(axis=0), abs=2)
 

@@ -47,12 +47,12 @@ def test_a_plate_that_fills_the_frame(reader):
 
 
 @pytest.mark.parametrize("tilt", [-30, -15, 15, 30])
-@pytest.mark.parametrize("serial", ["KT 4728", "KT|4728"])
+@pytest.mark.parametrize("serial", ["KT 4728A", "KT|4728A"])
 def test_tilted_plates(reader, serial, tilt):
     frame, _ = scene(serial, "PL", 240)
     turned = cv2.warpAffine(frame, cv2.getRotationMatrix2D((640, 460), tilt, 1), (1280, 720))
     assert [(found.text, found.origin.region) for found in reader.read(turned)] == [
-        ("KT4728", "PL")
+        ("KT4728A", "PL")
     ]
 
 
@@ -85,6 +85,12 @@ def test_full_evidence_lists_skipped_methods_and_changes_no_answer():
     brief, full = origin(False), origin(True)
     assert (brief.region, brief.confidence) == (full.region, full.confidence)
     assert {e.method for e in full.evidence} - {e.method for e in brief.evidence} == {"design"}
+
+
+@pytest.mark.parametrize(("serial", "checked"), [("YHZ 1234", False), ("YHZ2E19", True)])
+def test_a_code_that_the_serial_does_not_fit_is_checked_by_the_design(reader, serial, checked):
+    verdict = reader.origin.judge(reader.text.read(crop(serial, "GR")))
+    assert ("design" in {finding.method for finding in verdict.findings}) == checked
 
 
 def test_origins_can_be_turned_off():

@@ -8,7 +8,7 @@ PRESETS: dict[str, dict[str, dict[str, object]]] = {
     "fast": {
         "locator": {"search_pixels": 129_600},
         "straighten": {"max_looks": 2},
-        "origin": {"methods": ("design", "format")},
+        "origin": {"methods": ("country_code", "design", "format")},
     },
     "balanced": {},
     "accurate": {

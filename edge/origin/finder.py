@@ -106,6 +106,8 @@ class OriginFinder:
             # A pattern alone settles nothing, since unsupported countries have patterns too.
             several = len(findings) > 1
             settled = several and chances.max() > enough
+            if name == "design":  # Brazil's BR is one slip from GR, but its serial is not Greek.
+                settled = settled and all(f.allows(int(chances.argmax())) for f in findings)
             no_state = several and name in _FOR_STATES and chances[~IS_US].sum() > enough
             if no_state or (settled and not in_full):
                 break

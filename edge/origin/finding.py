@@ -15,6 +15,7 @@ IS_US = np.array([is_us(region) for region in ALL_REGIONS])
 _MOST_LISTED, _LEAST_LISTED = 3, 0.02
 # No method is ever surer than this, so none can rule a region out.
 _SUREST = 0.9999
+_RIVAL_SHARE = 0.05
 
 
 def right_answers(labelled: str) -> Floats:
@@ -44,6 +45,10 @@ class Finding:
     def log_chances(self) -> Floats:
         spare = max(1 - float(self.chances.sum()), 1 - _SUREST)
         return np.asarray(np.log(self.chances + spare / len(self.chances)))
+
+    def allows(self, index: int) -> bool:
+        """Whether that region is a serious rival to its own favourite."""
+        return bool(self.chances[index] >= _RIVAL_SHARE * self.chances.max())
 
     def evidence(self, chosen: str) -> list[Evidence]:
         """Its likeliest regions, and its word on the chosen one."""

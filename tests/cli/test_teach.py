@@ -25,10 +25,15 @@ def read(image):
     return edge.PlateReader().read_crop(image)
 
 
+def region_of(image):
+    origin = read(image).origin
+    return origin and origin.region
+
+
 @pytest.mark.parametrize(("design", "words"), [({"logo": 1}, "logo"), ({}, "design above")])
 def test_a_taught_design_is_recognized_on_a_new_plate(teach, design, words):
     new = us_plate(SERIALS[3], **design)
-    assert read(new).origin is None
+    assert region_of(new) in (None, "US")
     result = teach(
         [us_plate(s, **design) for s in SERIALS[:3]], "ca-on", "--region-name", "Ontario"
     )
@@ -36,7 +41,7 @@ def test_a_taught_design_is_recognized_on_a_new_plate(teach, design, words):
     plate = read(new)
     assert (plate.origin.region, plate.origin.name) == ("CA-ON", "Ontario")
     assert (draw_plates(new, [plate]) == (255, 0, 255)).all(axis=2).any()
-    assert read(us_plate(SERIALS[3], title="HIGH MOOR 9", logo=2)).origin is None
+    assert region_of(us_plate(SERIALS[3], title="HIGH MOOR 9", logo=2)) in (None, "US")
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def passages(read, region, **settings):
     reader = describer.reader
     reading = replace(reader.find(FRAME)[0], serial=read)
     reader.find = lambda *_: [reading]
-    reader.origin.judge = lambda _, in_full: Verdict(None, right_answers(region).astype(float))
+    reader.origin.judge = lambda _, **__: Verdict(None, right_answers(region).astype(float))
     listener = SimpleNamespace(trigger=seen.append, record=lambda found, _: seen.append(found))
     feed = SimpleNamespace(fingerprint=None, unix_time=float)
     watcher = Watcher("gate", config.cameras["gate"], feed, describer, listener)

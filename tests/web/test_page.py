@@ -189,7 +189,7 @@ def test_search_explain_correct_and_erase(site, visit, screen):
 def test_an_unknown_origin_shows_its_evidence(site, visit, monkeypatch):
     chances = right_answers("BR") * 0.7 + right_answers("other") * 0.3
     verdict = Verdict(None, chances, [Finding("design", chances, "")])
-    monkeypatch.setattr(site.state.describer.reader.origin, "judge", lambda _, in_full: verdict)
+    monkeypatch.setattr(site.state.describer.reader.origin, "judge", lambda _, **__: verdict)
     site.drive_past(*[scene("KT 4728", "PL")[0]] * 3)
     page = visit(site, "phone")
     page.get_by_role("link", name="Passages").click()
