@@ -77,7 +77,7 @@ origin:
   # A less sure origin is unknown.
   min_confidence: 0.7
   # Least confidence for US, where no state is sure.
-  min_us_confidence: 0.95
+  min_us_confidence: 0.9
   # Once this sure, skip the slower methods. 1 runs all.
   # settled_confidence: 0.95  # The preset chooses this.
   # Run skipped methods too, only to list what they saw.

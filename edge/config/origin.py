@@ -127,7 +127,7 @@ class OriginConfig(Section):
         default=0.7, ge=0, le=1, description="A less sure origin is unknown."
     )
     min_us_confidence: Number = Field(
-        default=0.95, ge=0, le=1, description="Least confidence for US, where no state is sure."
+        default=0.9, ge=0, le=1, description="Least confidence for US, where no state is sure."
     )
     settled_confidence: Number = Field(
         default=0.95, ge=0, le=1, description="Once this sure, skip the slower methods. 1 runs all."

@@ -9,7 +9,7 @@ from edge.arrays import Floats
 from edge.config.origin import OriginConfig
 from edge.origin.calibration import Calibration
 from edge.origin.finding import IS_US, Finding
-from edge.origin.regions import ALL_REGIONS, REGION_NAMES
+from edge.origin.regions import ALL_REGIONS, KNOWN_STRANGERS, REGION_NAMES
 from edge.plate import Evidence, Origin
 
 
@@ -47,6 +47,11 @@ def combine(findings: Sequence[Finding], calibration: Calibration) -> Floats:
     return np.asarray(odds / odds.sum())
 
 
+def _looks_unsupported(finding: Finding) -> bool:
+    """A Brazilian plate has a Virginian's serial, dash and small print, which outvote its look."""
+    return finding.method == "design" and ALL_REGIONS[finding.chances.argmax()] in KNOWN_STRANGERS
+
+
 def decide(findings: Sequence[Finding], chances: Floats, config: OriginConfig) -> Verdict:
     best = int(chances.argmax())
     region, confidence = ALL_REGIONS[best], float(chances[best])
@@ -54,7 +59,7 @@ def decide(findings: Sequence[Finding], chances: Floats, config: OriginConfig) -
         region, confidence = "US", float(chances[IS_US].sum())
         if confidence < max(config.min_us_confidence, config.min_confidence):
             return Verdict(None, chances, findings)
-    if not findings or region not in REGION_NAMES:
+    if not findings or region not in REGION_NAMES or any(map(_looks_unsupported, findings)):
         return Verdict(None, chances, findings)
     origin = Origin(region, REGION_NAMES[region], round(confidence, 4), _listed(findings, region))
     return Verdict(origin, chances, findings)

@@ -123,7 +123,8 @@ _STATES = {
 
 # Brazil, Vietnam and the rest of the world are told from the supported regions, but not named.
 OTHER = "other"
-UNNAMED = ("BR", "VN", OTHER)
+KNOWN_STRANGERS = ("BR", "VN")
+UNNAMED = (*KNOWN_STRANGERS, OTHER)
 US_TERRITORIES = frozenset({"US-AS", "US-GU", "US-MP", "US-PR", "US-VI"})
 STATE_CENTRES = {region: (north, east) for region, (_, north, east) in _STATES.items()}
 REGION_NAMES = {region: str(row[0]) for region, row in (*_COUNTRIES.items(), *_STATES.items())}

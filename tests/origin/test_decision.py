@@ -57,6 +57,15 @@ def test_fitted_weights_settle_a_clash():
     assert origin(*clash, weights={"m0+m1": {"m0": 0.3, "m1": 1.0}}).region == "FR"
 
 
+@pytest.mark.parametrize(("looks_like", "region"), [("BR", None), ("other", "US-VA")])
+def test_a_brazilian_look_is_never_outvoted(looks_like, region):
+    said = [("design", looks_like, 0.5), ("design", "US-VA", 0.3), ("state_name", "US-VA", 0.9)]
+    evidence = [Evidence(*item, "") for item in said]
+    findings = [Finding.of(evidence[:2]), Finding.of(evidence[2:])]
+    found = decide(findings, combine(findings, Calibration()), OriginConfig()).origin
+    assert (found and found.region) == region
+
+
 def test_nearby_states():
     assert len(STATE_CENTRES) == 51
     assert states_by_distance("US-FL")[:4] == ["US-FL", "US-GA", "US-SC", "US-AL"]
