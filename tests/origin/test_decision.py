@@ -31,8 +31,8 @@ def test_one_method_decides_as_it_would_alone():
     [
         ([], None),
         ([{"US-CA": 0.3}], None),
-        ([DASH], None),
-        ([{"US-TX": 0.45, "US-VA": 0.4}], None),
+        ([DASH], "US"),
+        ([{"US-TX": 0.45, "US-VA": 0.4}], "US"),
         ([DASH, {"US-TX": 0.45, "US-VA": 0.4}], "US-VA"),
         ([{"US-CA": 0.3, "US-NV": 0.3, "US": 0.38}], "US"),
         ([{"DE": 0.9}, {"US-OH": 0.9}], None),
