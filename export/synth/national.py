@@ -46,8 +46,8 @@ def national(rng: Generator, fonts: Fonts, region: str = "") -> Canvas:
         cut = len(groups) // 2 + (len(groups) == 3 and rng.random() < 0.3)
         upper = joined(groups[:cut], marks) + (marks[0] if marks[:1] in ("*", "#") else "")
         canvas.write(upper, face, (left, inset, right, 92), ink, "serial")
-        place = (12, 108, canvas.width - 12, 200 - inset)
-        canvas.write(joined(groups[cut:], marks[-1:]), face, place, ink, "serial")
+        lower = (12, 108, canvas.width - 12, 200 - inset)
+        canvas.write(joined(groups[cut:], marks[-1:]), face, lower, ink, "serial")
         return canvas
     if region == "IE":
         decor.small_print(canvas, fonts, (180, 6, 380, 19), ink)

@@ -142,7 +142,7 @@ def test_targets_decode_to_the_box_that_made_them():
     batch, box = Batch(1, (64, 160, 3), (4, 8), maps=1), np.array([21.0, 10, 38, 47])
     batch.add(0, box)
     output = np.concatenate([batch.boxes[0] * BOX_GAIN, batch.heat[0] * 10 - 5], axis=2)
-    boxes = decode(output, (4, 8), 1, 0.5).boxes_xyxy
+    boxes = np.array(decode(output, (4, 8), 1, 0.5).boxes_xyxy)
     assert len(boxes)
     np.testing.assert_allclose(boxes, np.broadcast_to(box, boxes.shape), atol=1e-3)
 
