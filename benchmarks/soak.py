@@ -18,7 +18,7 @@ from edge.cli.common import print_table
 _SAMPLE_S, _PARTS = 5, 6
 
 
-def memory_mb(pid: int, field: str) -> float:
+def memory_mib(pid: int, field: str) -> float:
     match = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
     assert match
     return int(match[1]) / 1024
@@ -42,16 +42,16 @@ def main(minutes: int = 30) -> None:
             closing(RunningService(config, {"NUMBA_CACHE_DIR": str(folder)}))
         )
         wait_for(lambda: service.passages)
-        rss_mb = []
+        rss_mib = []
         for _ in trange(minutes * 60 // _SAMPLE_S, desc="soaking", mininterval=60):
             time.sleep(_SAMPLE_S)
-            rss_mb.append(memory_mb(service.process.pid, "VmRSS"))
-        peak_mb = memory_mb(service.process.pid, "VmHWM")
+            rss_mib.append(memory_mib(service.process.pid, "VmRSS"))
+        peak_mib = memory_mib(service.process.pid, "VmHWM")
         service.stop()
-        parts = enumerate(np.array_split(rss_mb, _PARTS), 1)
+        parts = enumerate(np.array_split(rss_mib, _PARTS), 1)
         rows = [[f"{n * minutes / _PARTS:g}", f"{np.median(part):.1f}"] for n, part in parts]
-        print_table([["up to minute", "median RSS, MB"], *rows])
-        print(f"Peak RSS: {peak_mb:.0f} MB\n{service.log.splitlines()[-1]}")
+        print_table([["up to minute", "median RSS, MiB"], *rows])
+        print(f"Peak RSS: {peak_mib:.0f} MiB\n{service.log.splitlines()[-1]}")
         print(
             f"Received: {len(broker.received('passage'))} by MQTT, "
             f"{len(hook.received('passage'))} by webhook"

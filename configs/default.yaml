@@ -77,7 +77,7 @@ origin:
   # A less sure origin is unknown.
   min_confidence: 0.7
   # Least confidence for US, where no state is sure.
-  min_us_confidence: 0.9
+  min_us_confidence: 0.8
   # Once this sure, skip the slower methods. 1 runs all.
   # settled_confidence: 0.95  # The preset chooses this.
   # Run skipped methods too, only to list what they saw.
@@ -124,8 +124,8 @@ origin:
     max_line_stray: 0.05
     # Also stand leaning characters upright.
     shear_search: true
-    # No US plate is wider, in character heights.
-    max_us_width: 6.2
+    # Longest US serial, in character heights.
+    max_us_length: 4.7
   # Matching learned and taught templates.
   logo:
     # Correlate in colour, or else in grey.

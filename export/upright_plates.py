@@ -15,9 +15,10 @@ from tqdm import tqdm
 from edge.arrays import Floats, Image
 from edge.cli.common import ConfigFile, Overrides, settings
 from edge.origin.regions import OTHER, is_us
+from edge.origin.subject import Subject
 from edge.reader import PlateReader
 from edge.sources.images import read_image
-from edge.vision.upright import CANVAS_WH, make_upright
+from edge.vision.upright import CANVAS_WH
 from export.data import DataFolder, FontFolders, is_validation, training_labels
 from export.synth.fonts import Fonts
 from export.synth.layouts import american, brazilian
@@ -120,7 +121,8 @@ def main(
             reading = reader.text.read(image, box)
             if reading is None or reading.serial.rows > 1:
                 continue
-            upright = make_upright(reading, rules)
+            subject = Subject(reading, rules)
+            upright = subject.upright
             canvases.write(upright.canvas_bgr.tobytes())
             samples.append(
                 Sample(
@@ -128,7 +130,7 @@ def main(
                     group=group,
                     view=view,
                     validation=held,
-                    could_be_us=upright.width_in_character_heights <= rules.max_us_width,
+                    could_be_us=subject.could_be_us,
                     spans_x=upright.characters_xyxy[:, ::2].round(1).tolist(),
                 )
             )

@@ -83,8 +83,8 @@ class UprightConfig(Section):
         default=0.05, gt=0, le=1, description="Their points' mean stray, in character heights."
     )
     shear_search: bool = Field(default=True, description="Also stand leaning characters upright.")
-    max_us_width: Number = Field(
-        default=6.2, gt=0, le=100, description="No US plate is wider, in character heights."
+    max_us_length: Number = Field(
+        default=4.7, gt=0, le=100, description="Longest US serial, in character heights."
     )
 
 
@@ -127,7 +127,7 @@ class OriginConfig(Section):
         default=0.7, ge=0, le=1, description="A less sure origin is unknown."
     )
     min_us_confidence: Number = Field(
-        default=0.9, ge=0, le=1, description="Least confidence for US, where no state is sure."
+        default=0.8, ge=0, le=1, description="Least confidence for US, where no state is sure."
     )
     settled_confidence: Number = Field(
         default=0.95, ge=0, le=1, description="Once this sure, skip the slower methods. 1 runs all."

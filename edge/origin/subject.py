@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import sub
+from statistics import median
 
 from edge.config.origin import UprightConfig
 from edge.vision.text import Reading
@@ -19,8 +21,10 @@ class Subject:
     def upright(self) -> Upright:
         return make_upright(self.reading, self.config)
 
-    @property
+    @cached_property
     def could_be_us(self) -> bool:
-        """A US plate has one row, and is short for the height of its characters."""
-        one_row = self.reading.serial.rows == 1
-        return one_row and self.upright.width_in_character_heights <= self.config.max_us_width
+        """A US serial has one row, and is short for the height of its characters."""
+        serial = self.reading.serial
+        lefts, tops, rights, bottoms = zip(*serial.glyphs.boxes_xyxy.tolist(), strict=True)
+        longest = self.config.max_us_length * median(map(sub, bottoms, tops))
+        return serial.rows == 1 and bool(max(rights) - min(lefts) <= longest)

@@ -29,7 +29,6 @@ class Upright:
     canvas_bgr: Image
     to_canvas: Floats
     characters_xyxy: Floats
-    width_in_character_heights: float
 
     def source_box(self, box_xyxy: Floats) -> tuple[int, int, int, int]:
         """A box on the canvas, as x, y, width and height in the picture that it came from."""
@@ -53,7 +52,7 @@ def make_upright(reading: Reading, config: UprightConfig) -> Upright:
             to_canvas[0] -= slope * (to_canvas[1] - (0, 0, CANVAS_WH[1] / 2))
             canvas = warp(reading.image_bgr, to_canvas, CANVAS_WH)
     characters = move_glyphs(reading.serial.glyphs.boxes_xyxy, to_canvas)
-    return Upright(canvas, to_canvas, characters, width / height)
+    return Upright(canvas, to_canvas, characters)
 
 
 def _grey(image_bgr: Image) -> Image:

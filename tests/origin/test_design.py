@@ -3,10 +3,12 @@ import numpy as np
 import pytest
 
 import edge
+from edge.origin.finding import IS_US
 from export.synth.layouts import brazilian, foreign
 from export.synth.national import national
 from export.synth.road import Cutout
 from tests.pictures import fonts
+from tests.us_plates import SERIALS, us_plate
 
 
 def origins(reader, draw, width_px=220):
@@ -32,6 +34,17 @@ def test_countries_with_few_photos_in_all_their_colours_and_layouts(reader, regi
 def test_the_design_alone_names_a_plate_whose_code_is_a_blur(region):
     reader = edge.PlateReader(edge.load_config(overrides={"origin.methods": ["design"]}))
     assert origins(reader, lambda rng, faces: national(rng, faces, region), 80).count(region) >= 7
+
+
+def test_a_serial_too_long_for_a_us_plate_counts_against_the_us(reader):
+    reading = reader.text.read(us_plate(SERIALS[0]))
+
+    def us_odds(longest):
+        settings = {"origin.methods": ["design"], "origin.upright.max_us_length": longest}
+        (found,) = edge.PlateReader(edge.load_config(overrides=settings)).origin.findings(reading)
+        return found.chances[IS_US].sum() / found.chances[~IS_US].sum()
+
+    assert us_odds(2) < us_odds(5) / 10
 
 
 @pytest.mark.parametrize("draw", [brazilian, foreign])
