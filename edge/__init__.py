@@ -2,9 +2,10 @@
 
 import os
 
-# Both are read when their library loads. ONNX Runtime reports usage over the network unless told
-# not to, and FFmpeg prints its own lines beside our message about a damaged video.
+# These are read when their library loads. ONNX Runtime reports usage over the network unless told
+# not to, and OpenCV and FFmpeg print their own lines beside our message about a damaged file.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 from edge.config import Config

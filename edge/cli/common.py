@@ -33,7 +33,6 @@ def launch(app: typer.Typer) -> None:
     """Run a command. A fault that the user can fix becomes a message and an exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
         app()
     except EdgeError as error:
