@@ -7,15 +7,19 @@ from edge.evaluation.labels import read_labels
 from edge.evaluation.scoring import judge, summarize
 from edge.sources.images import read_image
 
+# A few plates under the figures in docs/accuracy.md, since back ends and processors round apart.
 FLOORS = [
-    ("road-eu", "text", 0.92),
-    ("road-us", "text", 0.70),
-    ("road-br", "text", 0.80),
-    ("europe", "text", 0.92),
-    ("us-states", "text", 0.85),
-    ("motorcycles", "text", 0.85),
-    ("europe", "origin_code_visible", 0.87),
+    ("road-eu", "text", 0.96),
+    ("road-us", "text", 0.81),
+    ("road-br", "text", 0.91),
+    ("europe", "text", 0.93),
+    ("us-states", "text", 0.91),
+    ("motorcycles", "text", 0.95),
+    ("europe", "origin", 0.95),
     ("us-states", "origin", 0.93),
+    ("road-us", "origin", 0.78),
+    ("europe", "origin_precision", 0.98),
+    ("us-states", "origin_precision", 0.98),
 ]
 
 
@@ -34,10 +38,25 @@ def test_accuracy(scores, name, figure, floor):
     assert share.count / share.of >= floor
 
 
+@pytest.mark.parametrize(
+    ("methods", "name", "figure", "floor"),
+    [
+        (["country_code"], "europe", "origin_code_visible", 0.9),
+        (["logo", "state_name"], "us-states", "origin", 0.89),
+    ],
+)
+def test_each_paper_alone(data, methods, name, figure, floor):
+    reader = edge.PlateReader(edge.load_config(overrides={"origin.methods": methods}))
+    labels = [x for x in read_labels(data / "test/crops.csv") if x.set == name]
+    scores = summarize(judge(x, reader.read_any(read_image(x.path), is_crop=True)) for x in labels)
+    share = scores[name].figures[figure]
+    assert share.count / share.of >= floor
+
+
 def test_everyday_scenes_hold_no_plate(scores):
     share = scores["no-plates"].figures["false_plates"]
     assert share.of == 44
-    assert share.count <= 1
+    assert share.count == 0
 
 
 @pytest.mark.parametrize("name", ["road-br", "motorcycles"])
