@@ -144,7 +144,7 @@ def scene_table() -> Table:
     """Each cell has the number of plates that were reported, if that is not the number drawn."""
     reader = PlateReader(settings(None, []))
     scenes = {count: _traffic(count) for count in _PLATE_COUNTS}
-    table = [["Median ms", *(f"{count} plates" for count in scenes)]]
+    table = [["Median ms, by plates", *map(str, scenes)]]
     for name, size_wh in _SIZES_WH.items():
         row = [name]
         for count, scene in scenes.items():
