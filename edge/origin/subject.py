@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from operator import sub
 from statistics import median
 
 from edge.config.origin import UprightConfig
@@ -25,6 +24,6 @@ class Subject:
     def could_be_us(self) -> bool:
         """A US serial has one row, and is short for the height of its characters."""
         serial = self.reading.serial
-        lefts, tops, rights, bottoms = zip(*serial.glyphs.boxes_xyxy.tolist(), strict=True)
-        longest = self.config.max_us_length * median(map(sub, bottoms, tops))
-        return serial.rows == 1 and bool(max(rights) - min(lefts) <= longest)
+        left, _, right, _ = serial.glyphs.extent_xyxy
+        longest = self.config.max_us_length * median(serial.glyphs.sizes_wh[:, 1].tolist())
+        return serial.rows == 1 and bool(right - left <= longest)
