@@ -16,6 +16,7 @@ FLOORS = [
     ("us-states", "text", 0.91),
     ("motorcycles", "text", 0.95),
     ("europe", "origin", 0.95),
+    ("europe", "origin_code_visible", 0.87),
     ("us-states", "origin", 0.93),
     ("road-us", "origin", 0.78),
     ("europe", "origin_precision", 0.98),
