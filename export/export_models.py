@@ -43,7 +43,7 @@ def sample_inputs(
 
 def main(
     weights: Annotated[
-        Path, typer.Argument(exists=True, help="The locator's or the plate network's.")
+        Path, typer.Argument(exists=True, help="The locator's or a plate network's.")
     ],
     data: DataFolder,
     models: ModelsOption = Path("models"),

@@ -11,7 +11,7 @@ from edge.inference.manifest import NetworkSpec
 from edge.regions import ALL_REGIONS
 from edge.vision.views import PLATE_STRIDE_XY, PLATE_VIEW_WH
 from export.training.networks import PIXEL_MEAN, PIXEL_SCALE, WHOLE_LOGITS, CharacterNet, normalize
-from export.training.weights import load_weights
+from export.training.weights import NAMES, load_weights
 
 _SPECS = {
     "locator": NetworkSpec(
@@ -51,12 +51,13 @@ class ChannelsLast(nn.Module):
 class FloatNetwork:
     def __init__(self, weights: Path) -> None:
         self.module = ChannelsLast(load_weights(weights)).eval()
-        self.name = "plate" if isinstance(self.module.network, CharacterNet) else "locator"
-        self.spec = _SPECS[self.name]
+        self.name = NAMES[type(self.module.network)]
+        self.spec = _SPECS["plate" if isinstance(self.module.network, CharacterNet) else "locator"]
 
     def run(self, pixels: Image) -> list[Floats]:
         batch = torch.tensor(pixels.reshape(1, *pixels.shape[:2], -1))
         with torch.inference_mode():
             outputs = [output[0].numpy() for output in self.module(normalize(batch))]
-        is_witness = self.name == "plate" and len(outputs) == 1  # It has only the characters' map.
-        return [*outputs, np.zeros(WHOLE_LOGITS), np.zeros(0)] if is_witness else outputs
+        if self.name == "witness":  # It has only the characters' map.
+            outputs += [np.zeros(WHOLE_LOGITS), np.zeros(0)]
+        return outputs

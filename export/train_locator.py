@@ -9,8 +9,10 @@ import typer
 from export.data import DataFolder, fitting_labels, validation_labels
 from export.training import loop, options
 from export.training.bank import Bank
+from export.training.devices import best_device
 from export.training.frame_patches import FramePatches
 from export.training.networks import Locator
+from export.training.replay import Batch
 from export.training.teachers import LocatorTeacher
 from export.training.weights import load_weights
 
@@ -30,17 +32,17 @@ def main(
     minutes: options.Minutes = 60,
     steps: options.Steps = None,
     batch_size: int = 32,
-    learning_rate: float = 4e-3,
+    learning_rate: float = 3e-4,
     threads: int = 1,
     seed: int = 0,
 ) -> None:
-    """Write RUN/weights.pt, and print figures for hard patches of the validation frames."""
+    """Write RUN/NAME.pt, and print figures for hard patches of the validation frames."""
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
-    designs, loose = Bank(bank, loop.best_device()), loose_set or ()
+    designs, loose = Bank(bank, best_device()), loose_set or ()
     fitting = [x for x in fitting_labels(data, "frames") if x.boxes_xywh is not None]
     held = [x for x in validation_labels(data, "frames") if x.boxes_xywh and x.all_plates_boxed]
-    checks: dict[str, Sequence[loop.Batch]] = {}
+    checks: dict[str, Sequence[Batch]] = {}
     if held:
         unseen = FramePatches(held, designs, loose)
         checks["real"] = [unseen.draw(batch_size, swapped_share=0) for _ in range(_CHECK_BATCHES)]
@@ -51,11 +53,11 @@ def main(
     if taught_by and checks:
         typer.echo(f"teacher: {loop.figures(taught_by.to(designs.device), checks['real'])}")
     loop.train(
-        options.first_network(start_from, imagenet, Locator, LocatorTeacher),
-        lambda: patches.draw(batch_size),
+        options.first_networks(start_from, imagenet, [Locator], LocatorTeacher),
+        patches.draw,
         checks,
         run,
-        loop.Schedule(minutes, steps, learning_rate, seed),
+        loop.Schedule(minutes, steps, batch_size, learning_rate, seed),
         taught_by,
     )
 

@@ -18,6 +18,8 @@ from export.synth.strokes import stroke_glyphs
 Face = dict[str, Image]
 _FONT_SUFFIXES = {".ttf", ".otf", ".woff"}
 _STROKE_FACES = 24
+# Signs are set in these faces, so plates must be too, or the face alone would tell them apart.
+_SIGN_FACES = ("DejaVuSans", "LiberationMono", "Roboto-", "montserrat-latin-700-normal")
 _PLAIN_TITLE = ImageFont.load_default(40)
 
 
@@ -30,6 +32,14 @@ def _load(path: Path) -> Face:
         glyph = canvas.crop(canvas.getbbox())
         face[character] = np.asarray(glyph.resize((glyph.width * 80 // glyph.height + 1, 80)))
     return face
+
+
+def _short_tailed_q(rng: Generator, letter_o: Image) -> Image:
+    """Many plates' Q is their O with a short tail."""
+    mask, (height, width) = letter_o.copy(), letter_o.shape
+    start = int(width * rng.uniform(0.45, 0.7)), int(height * rng.uniform(0.62, 0.82))
+    thick = max(int((mask[height // 2] > 128).sum() / 2 * rng.uniform(0.7, 1)), 2)
+    return cv2.line(mask, start, (width - 2, height - 2), (255,), thick, cv2.LINE_AA)
 
 
 class Fonts:
@@ -50,6 +60,7 @@ class Fonts:
         self._titles = [ImageFont.truetype(path, 40) for path in paths]
         self._files = list(loaded.values()) or self._strokes
         self._german = [f for name, f in loaded.items() if "Nummernschild" in name] or self._files
+        self._sign = [_load(p) for p in paths if p.name.startswith(_SIGN_FACES)] or self._files
 
     def title(self, rng: Generator, text: str) -> Image:
         """A line of text as a mask."""
@@ -61,12 +72,16 @@ class Fonts:
         ImageDraw.Draw(canvas).text((15, 15), text, 255, font, stroke_width=int(bold))
         return np.asarray(canvas.crop(canvas.getbbox()))
 
-    def pick(self, rng: Generator, *, german: float = 0.05, british: float = 0.03) -> Face:
-        """A face, with the given chances of the German FE style and of the British one."""
-        rest = 1 - german - british
-        families = self._german, self._british, self._strokes, self._files
-        family = families[rng.choice(4, p=[german, british, rest * 0.3, rest * 0.7])]
+    def pick(
+        self, rng: Generator, *, german: float = 0.05, british: float = 0.03, sign: float = 0.0
+    ) -> Face:
+        """A face, with the given chances of the German FE style, the British one and a sign's."""
+        rest = 1 - german - british - sign
+        families = self._german, self._british, self._sign, self._strokes, self._files
+        family = families[rng.choice(5, p=[german, british, sign, rest * 0.3, rest * 0.7])]
         face = family[rng.integers(len(family))]
+        if rng.random() < 0.5:
+            face = face | {"Q": _short_tailed_q(rng, face["O"])}
         if rng.random() < 0.25:
             kernel = np.ones((rng.integers(2, 5),) * 2, np.uint8)
             change = cv2.erode if face["H"].mean() > 140 else cv2.dilate

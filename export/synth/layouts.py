@@ -1,5 +1,6 @@
 """The families of plates that the generator draws."""
 
+import re
 from collections.abc import Callable
 
 from numpy.random import Generator
@@ -36,6 +37,11 @@ _TWO_ROW = (
     "LL|DDD LL,LL#|DDD LL,#LL#|DDD DDD,LL*|LL DDD,DD-LL|LL,LLL|DDDD,DD-LD|DDD.DD,"
     "DD-LD|DDDD,LL-|DDD-LL,D-LLL|DDD"
 ).split(",")
+_PLAIN = (
+    "LLLDDD,LLLDDD,LLDDDD,LLDD LLL,LLDD LLL,LDDD LLL,LLL DDDL,LLL DDD,DDD LLL,LLL DDDD,"
+    "LLDDLLDDDD,DLL DLL"
+).split(",")
+_PLAIN_SIZES_MM = [(360, 125), (360, 125), (520, 111), (520, 111), (372, 134), (440, 120)]
 _CODES = sorted(REGION_OF_CODE)
 # Codes of countries that cannot be named, so that their letters are read as they are.
 _FOREIGN_CODES = ("BR", "IL", "MA", "IR", "TM", "CH", "EU", "SCO", "ENG", "UAE", "WA", "DZ")
@@ -109,6 +115,25 @@ def two_row(rng: Generator, fonts: Fonts) -> Canvas:
     return canvas
 
 
+def plain(rng: Generator, fonts: Fonts, text: str = "") -> Canvas:
+    """Characters on a panel and nothing else, as in New Zealand and Britain."""
+    width, height = choose(rng, [size for size in _PLAIN_SIZES_MM if len(text) * 42 <= size[0]])
+    canvas = Canvas(rng, width, height, emblems=fonts.emblems)
+    coloured = WHITE, choose(rng, [NAVY, RED, any_colour(rng, 0, 120)])
+    schemes = [(WHITE, BLACK)] * 5 + [(YELLOW, BLACK)] * 3 + [(BLACK, WHITE), coloured]
+    paper, ink = choose(rng, schemes)
+    decor.blank(canvas, paper, ink)
+    if not text:
+        text = fill_pattern(rng, choose(rng, [p for p in _PLAIN if len(p) * 42 <= width]))
+        if rng.random() < 0.2:  # Narrow characters side by side.
+            text = re.sub(r"\d\d", "11", text, count=1)
+    tall, side = height * rng.uniform(0.56, 0.76), rng.uniform(8, 30)
+    box = (side, (height - tall) / 2, width - side, (height + tall) / 2)
+    face = fonts.pick(rng, german=0.03, british=0.2, sign=0.35)
+    canvas.write(text, face, box, ink, "serial", widest=rng.uniform(0.55, 0.8))
+    return canvas
+
+
 def specimen(rng: Generator, fonts: Fonts, serial: str, code: str) -> Canvas:
     """A clean European plate with a chosen serial and code. A `|` starts a second row."""
     rows = serial.split("|")
@@ -124,18 +149,19 @@ def specimen(rng: Generator, fonts: Fonts, serial: str, code: str) -> Canvas:
 
 
 LAYOUTS: dict[Callable[[Generator, Fonts], Canvas], float] = {
-    national: 0.33,
-    european: 0.08,
+    national: 0.28,
+    european: 0.07,
     russian: 0.01,
-    two_row: 0.02,
-    american: 0.17,
-    canadian: 0.06,
-    mexican: 0.04,
-    brazilian: 0.04,
-    argentine: 0.025,
-    foreign: 0.095,
-    with_emblems: 0.08,
-    personal: 0.05,
+    two_row: 0.015,
+    plain: 0.1,
+    american: 0.2,
+    canadian: 0.05,
+    mexican: 0.035,
+    brazilian: 0.035,
+    argentine: 0.02,
+    foreign: 0.08,
+    with_emblems: 0.065,
+    personal: 0.04,
 }
 
 

@@ -96,7 +96,7 @@ def _any_american_serial(canvas: Canvas, face: Face, place: BoxXYXY, ink: Colour
         x = choose(rng, [0.0, 0.0, 240.0])
         for _ in range(2):
             canvas.blot((x, rng.uniform(0, 40), x + 65, 150), any_colour(rng, 70, 190))
-    if stacked := int(rng.choice([0, 2, 3], p=[0.66, 0.26, 0.08])):
+    if stacked := int(rng.choice([0, 2, 3], p=[0.62, 0.23, 0.15])):
         text = fill_pattern(rng, choose(rng, "DDX") * rng.integers(4, 6))
         cut = choose(rng, [0, 0, 0, 1, 1, 2, len(text), len(text)])
         column = rng.uniform(18, 36)

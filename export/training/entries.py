@@ -26,10 +26,11 @@ from export.synth.road import Cutout
 from export.synth.signs import bare_lettering, boxed_lettering
 from export.training.bank import SURROUNDINGS, Entry, Kind
 
-_SCRAMBLED_COPIES, _COPY_WEIGHT = 2, 0.3
+_SCRAMBLED_COPIES, _COPY_WEIGHT = 4, 0.2
 _RENAMED_SHARE = 0.35
 # A stronger find, or a narrower one, is often a plate that nobody boxed.
 _MOST_CLUTTER_SCORE, _LEAST_CLUTTER_PX = 0.7, 26
+DRAWN_KINDS = (Kind.BOXED_LETTERING, Kind.BARE_LETTERING, *[Kind.DRAWN] * 10)
 _formats = cache(load_formats)
 
 
@@ -85,10 +86,9 @@ def real_entries(
 
 
 def drawn_entry(rng: Generator, fonts: Fonts, number: int) -> Entry:
-    """Of every twelve, one is boxed lettering and one is bare."""
-    if number % 12 < 2:
-        sign = (boxed_lettering, bare_lettering)[number % 12](rng, fonts)
-        kind = (Kind.BOXED_LETTERING, Kind.BARE_LETTERING)[number % 12]
+    """A plate or a sign, by its number's place among `DRAWN_KINDS`."""
+    if (kind := DRAWN_KINDS[number % len(DRAWN_KINDS)]) != Kind.DRAWN:
+        sign = (boxed_lettering if kind == Kind.BOXED_LETTERING else bare_lettering)(rng, fonts)
         return Entry(sign.image, Cutout.of_canvas(sign).plate_xyxy, kind)
     canvas = draw_plate(rng, fonts)
     box, glyphs = Cutout.of_canvas(canvas).plate_xyxy, canvas.glyphs

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from edge.vision.centernet import BOX_GAIN
-from export.training.dice import per_picture
+from export.training.batch_random import per_picture
 from export.training.losses import focal, weighted_mean, yes_no_divergence
 from export.training.targets import Bells
 

@@ -13,7 +13,7 @@ from edge.arrays import Floats, Image
 from edge.evaluation.labels import Label
 from edge.sources.images import read_image
 from export.training.bank import PLATE, Bank, Kind
-from export.training.dice import Dice, per_picture, pixel_centres
+from export.training.batch_random import BatchRandom, per_picture, pixel_centres
 from export.training.frame_batch import FrameBatch
 from export.training.networks import normalize
 
@@ -70,30 +70,30 @@ class FramePatches:
 
     def draw(self, count: int, swapped_share: float = 0.3) -> FrameBatch:
         index = torch.multinomial(self._odds, count, replacement=True)
-        dice, boxes, size = (
-            Dice(count, index.device),
+        random, boxes, size = (
+            BatchRandom(count, index.device),
             self._boxes[index],
             self._sizes[index].float(),
         )
         plates = (boxes[..., 2] > 0).sum(1)
-        which = (dice.uniform() ** 2 * plates).long()
+        which = (random.uniform() ** 2 * plates).long()
         is_anchor = torch.arange(_MOST_BOXES, device=index.device) == which[:, None]
-        anchor, on_plate = boxes[is_anchor], dice.chance(0.75) & (plates > 0)
-        scale = dice.log_uniform(*_PLATE_WIDTHS_PX) / anchor[:, 2].clamp(min=1)
-        scale = torch.where(scale > 1.9, dice.uniform(0.7, 1.9), scale)
-        scale = torch.where(on_plate, scale, dice.log_uniform(0.3, 1.5)).clamp(min=0.17)
-        turn = _turn(dice) * scale[:, None, None]
-        centre = torch.where(on_plate[:, None], anchor[:, :2], dice.uniform(0, 1, 2) * size)
+        anchor, on_plate = boxes[is_anchor], random.chance(0.75) & (plates > 0)
+        scale = random.log_uniform(*_PLATE_WIDTHS_PX) / anchor[:, 2].clamp(min=1)
+        scale = torch.where(scale > 1.9, random.uniform(0.7, 1.9), scale)
+        scale = torch.where(on_plate, scale, random.log_uniform(0.3, 1.5)).clamp(min=0.17)
+        turn = _turn(random) * scale[:, None, None]
+        centre = torch.where(on_plate[:, None], anchor[:, :2], random.uniform(0, 1, 2) * size)
         patch = size.new_tensor(_PATCH_WH)
         room = (patch - anchor[:, 2:] * scale[:, None] * 0.8).clamp(min=0) * 0.9
-        shift = patch / 2 + dice.uniform(-0.5, 0.5, 2) * room - (turn @ centre[..., None])[..., 0]
+        shift = patch / 2 + random.uniform(-0.5, 0.5, 2) * room - (turn @ centre[..., None])[..., 0]
 
         back = torch.linalg.inv_ex(turn)[0][..., None, None]
         across = pixel_centres(_PATCH_WH[0], index.device) - shift[:, 0, None, None]
         down = pixel_centres(_PATCH_WH[1], index.device)[:, None] - shift[:, 1, None, None]
         x, y = (back[:, :, 0] * across[:, None] + back[:, :, 1] * down[:, None]).unbind(1)
         # Most frames are tiled three by three, so that a shrunken one still fills its patch.
-        tile = size * dice.chance(0.8)[:, None]
+        tile = size * random.chance(0.8)[:, None]
         x, y = (
             values - side * (values / side.clamp(min=1)).floor().clamp(-1, 1)
             for values, side in zip((x, y), tile.T[..., None, None], strict=True)
@@ -102,11 +102,11 @@ class FramePatches:
 
         # The bank holds far more designs than the frames, so some plates are covered by one of
         # those. Sometimes it is all there is, as on a plain van.
-        swapped, width_px = on_plate & dice.chance(swapped_share), anchor[:, 2] * scale
-        alone = swapped & dice.chance(torch.where(width_px > 70, 0.35, 0.2))
-        images[alone] = _plain_body(dice, images)[alone]
+        swapped, width_px = on_plate & random.chance(swapped_share), anchor[:, 2] * scale
+        alone = swapped & random.chance(torch.where(width_px > 70, 0.35, 0.2))
+        images[alone] = _plain_body(random, images)[alone]
         on = swapped.nonzero()[:, 0]
-        design = self._designs[dice.index(len(self._designs))[on]]
+        design = self._designs[random.index(len(self._designs))[on]]
         anchor[on, 3] = anchor[on, 3].maximum(anchor[on, 2] / self._bank.facts["aspect"][design])
         middle_x, middle_y, width, height = anchor[on, :, None, None].unbind(1)
         mirrored = torch.linalg.det(turn[on]).sign()[:, None, None]
@@ -115,11 +115,11 @@ class FramePatches:
         boxes[is_anchor] = anchor
         boxes = boxes * (~alone[:, None] | is_anchor)[..., None]
 
-        ink = per_picture(torch.where(dice.chance(0.3), 0.0, 245.0))
-        caption = self._captions[dice.index(_CAPTIONS)][:, None] * per_picture(
-            dice.chance(0.2) / 255
+        ink = per_picture(torch.where(random.chance(0.3), 0.0, 245.0))
+        caption = self._captions[random.index(_CAPTIONS)][:, None] * per_picture(
+            random.chance(0.2) / 255
         )
-        images = _exposed(dice, torch.lerp(images, ink, caption))
+        images = _exposed(random, torch.lerp(images, ink, caption))
 
         steps = torch.cartesian_prod(*[tile.new_tensor([-1, 0, 1])] * 2) * tile[:, None]
         boxes = (boxes[:, None] + functional.pad(steps, (0, 2))[:, :, None]).flatten(1, 2)
@@ -151,47 +151,51 @@ class FramePatches:
         """Lay a design over each patch's plate, which is `size` pixels there."""
         if not len(design):
             return images
-        dice, green = Dice(len(design), design.device), self._bank.pictures[design][..., 1]
+        random, green = BatchRandom(len(design), design.device), self._bank.pictures[design][..., 1]
         sharp = functional.avg_pool2d(green[:, None].float(), 2)
         soft = functional.avg_pool2d(sharp, 5, 1, 2, count_include_pad=False)
         plates = torch.lerp(sharp, soft, per_picture(((90 - size[:, 0]) / 50).clamp(0, 1)))
         plates = PLATE.look_up(plates.permute(0, 2, 3, 1), u, v)
-        plates = plates * dice.uniform(0.3, 1, 1, 1, 1) + dice.uniform(0, 40, 1, 1, 1)
+        plates = plates * random.uniform(0.3, 1, 1, 1, 1) + random.uniform(0, 40, 1, 1, 1)
         width, height = size[..., None, None].unbind(1)
         inside = (u.minimum(1 - u) * width).minimum(v.minimum(1 - v) * height)
         return torch.lerp(images, plates, (inside + 0.5).clamp(0, 1)[:, None])
 
 
-def _turn(dice: Dice) -> Tensor:
+def _turn(random: BatchRandom) -> Tensor:
     """A tilt, a shear and a stretch, sometimes mirrored, as 2x2 matrices."""
-    angle = torch.where(dice.chance(0.16), dice.uniform(-0.65, 0.65), dice.normal(0.05))
-    lean = angle * dice.uniform(-1, 1.5).clamp(0, 1)
-    stretch = dice.log_uniform(0.62, 1.25) * torch.where(dice.chance(0.3), -1, 1)
+    angle = torch.where(random.chance(0.16), random.uniform(-0.65, 0.65), random.normal(0.05))
+    lean = angle * random.uniform(-1, 1.5).clamp(0, 1)
+    stretch = random.log_uniform(0.62, 1.25) * torch.where(random.chance(0.3), -1, 1)
     entries = stretch * angle.cos(), -lean.sin(), stretch * angle.sin(), lean.cos()
     return torch.stack(entries, 1).view(-1, 2, 2)
 
 
-def _plain_body(dice: Dice, like: Tensor) -> Tensor:
-    paint = torch.where(dice.chance(0.25), _PADDING_GREY, dice.uniform(0, 300).clamp(max=245))
+def _plain_body(random: BatchRandom, like: Tensor) -> Tensor:
+    paint = torch.where(random.chance(0.25), _PADDING_GREY, random.uniform(0, 300).clamp(max=245))
     return per_picture(paint) * (
-        1 - dice.smooth_noise(4, 5, like) * dice.uniform(-0.5, 0.4, 1, 1, 1).clamp(min=0)
+        1 - random.smooth_noise(4, 5, like) * random.uniform(-0.5, 0.4, 1, 1, 1).clamp(min=0)
     )
 
 
-def _exposed(dice: Dice, images: Tensor) -> Tensor:
+def _exposed(random: BatchRandom, images: Tensor) -> Tensor:
     """Night, haze, shade, glare, blur, sharpening and noise."""
-    gain = torch.where(dice.chance(0.22), dice.log_uniform(0.15, 0.7), dice.uniform(0.7, 1.25))
-    haze = dice.uniform() ** 2 * (1.05 - gain).clamp(min=0.05) * 180
-    curved = ((images / 255).clamp(1e-4, 1).log() * per_picture(dice.log_uniform(0.55, 1.9))).exp()
+    gain = torch.where(
+        random.chance(0.22), random.log_uniform(0.15, 0.7), random.uniform(0.7, 1.25)
+    )
+    haze = random.uniform() ** 2 * (1.05 - gain).clamp(min=0.05) * 180
+    curved = (
+        (images / 255).clamp(1e-4, 1).log() * per_picture(random.log_uniform(0.55, 1.9))
+    ).exp()
     images = curved * per_picture(255 * gain) + per_picture(haze)
-    light = dice.smooth_noise(4, 5, images)
-    images = images * (1 - light * per_picture(dice.chance(0.3) * dice.uniform(0, 0.8)))
-    images = images + (light * light) ** 3 * per_picture(dice.chance(0.15) * 220)
+    light = random.smooth_noise(4, 5, images)
+    images = images * (1 - light * per_picture(random.chance(0.3) * random.uniform(0, 0.8)))
+    images = images + (light * light) ** 3 * per_picture(random.chance(0.15) * 220)
     for share, size in ((0.12, (1, 5)), (0.3, (3, 3))):
-        chosen, strength = dice.chance(share), dice.uniform(-0.8, 1, 1, 1, 1)
+        chosen, strength = random.chance(share), random.uniform(-0.8, 1, 1, 1, 1)
         padding = size[0] // 2, size[1] // 2
         soft = functional.avg_pool2d(images[chosen], size, 1, padding, count_include_pad=False)
         images[chosen] = torch.lerp(images[chosen], soft, strength[chosen])
-    noisy, grain = dice.chance(0.35), dice.uniform(0, 7, 1, 1, 1)
+    noisy, grain = random.chance(0.35), random.uniform(0, 7, 1, 1, 1)
     images[noisy] += torch.randn_like(images[noisy]) * grain[noisy]
     return images.clamp(0, 255).round()

@@ -1,4 +1,4 @@
-"""The two networks that the device runs. `edge.vision.centernet` describes their maps."""
+"""The networks that the device runs. `edge.vision.centernet` describes their maps."""
 
 import torch
 from torch import Tensor, nn
@@ -90,6 +90,35 @@ class PlateNet(CharacterNet):
         context = functional.interpolate(self.context(coarse), scale_factor=4.0)
         features = self.pooled(coarse)
         return self.characters(self.back(fine + context)), self.whole(features), features
+
+
+class WidePlateNet(PlateNet):
+    """The plate network at one and a half times the width, with the same outputs."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.front = nn.Sequential(
+            conv(3, 32, 2, kernel=4),
+            conv(32, 64, 2),
+            Residual(64),
+            Residual(64),
+            conv(64, 112, (2, 1)),
+            Residual(112),
+            Residual(112, (1, 2)),
+            Residual(112, (1, 4)),
+        )
+        self.back = nn.Sequential(Residual(112, (1, 2)), Residual(112))
+        self.characters = centre_head(112, CHARACTER_CHANNELS, maps=2)
+        self.coarse = nn.Sequential(
+            conv(112, 160, 2),
+            Residual(160),
+            Residual(160),
+            conv(160, 256, 2),
+            Residual(256),
+            Residual(256),
+        )
+        self.context = nn.Conv2d(256, 112, 1)
+        self.pooled = nn.Sequential(conv(256, 512, kernel=1), nn.AdaptiveAvgPool2d(1))
 
 
 class Locator(nn.Module):

@@ -1,6 +1,6 @@
 """The command-line options that both training steps take."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -8,11 +8,13 @@ import torch
 import typer
 from torch import Tensor, nn
 
-from export.training.weights import load_weights
+from export.training.weights import NAMES, load_weights
 
 RunFolder = Annotated[Path, typer.Argument(help="Output folder. A run found there is continued.")]
 BankFolder = Annotated[Path, typer.Argument(exists=True, help="Output of export.build_bank.")]
-StartFrom = Annotated[Path | None, typer.Option(exists=True, help="Weights to train further.")]
+StartFrom = Annotated[
+    list[Path] | None, typer.Option(exists=True, help="Weights to train further. Repeatable.")
+]
 Teacher = Annotated[Path | None, typer.Option(exists=True, help="Weights to distil from.")]
 ImageNet = Annotated[
     Path | None,
@@ -22,12 +24,17 @@ Minutes = Annotated[float, typer.Option(min=0.01, help="How long to train.")]
 Steps = Annotated[int | None, typer.Option(min=1, help="Train for this many steps instead.")]
 
 
-def first_network(
-    start_from: Path | None,
+def first_networks(
+    start_from: Sequence[Path] | None,
     imagenet: Path | None,
-    student: Callable[[], nn.Module],
+    students: Sequence[Callable[[], nn.Module]],
     teacher: Callable[[Mapping[str, Tensor]], nn.Module],
-) -> nn.Module:
+) -> dict[str, nn.Module]:
+    """The networks to train, by name: the given ones, a new teacher, or else new students."""
     if start_from:
-        return load_weights(start_from)
-    return teacher(torch.load(imagenet, weights_only=True)) if imagenet else student()
+        networks = [load_weights(path) for path in start_from]
+    elif imagenet:
+        networks = [teacher(torch.load(imagenet, weights_only=True))]
+    else:
+        networks = [build() for build in students]
+    return {NAMES[type(network)]: network for network in networks}

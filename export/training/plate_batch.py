@@ -33,6 +33,7 @@ class PlateBatch:
     is_cut: Tensor
     knows_cut: Tensor
     is_us: Tensor
+    is_drawn: Tensor
 
     def loss(self, outputs: Sequence[Tensor]) -> Tensor:
         maps, logits = outputs[0], outputs[1].flatten(1)
@@ -51,21 +52,28 @@ class PlateBatch:
         return loss + 1.5 * weighted_mean(wrong[:, 1], self.knows_cut)
 
     def distilling_loss(self, outputs: Sequence[Tensor], taught: Sequence[Tensor]) -> Tensor:
+        """The teacher is not heard where the labels show it to be wrong, or nothing new could be
+        learned. Real plates' texts are often model-labelled, so on those it is always heard.
+        """
         (maps, logits), (their_maps, theirs) = ((x[0], x[1].flatten(1)) for x in (outputs, taught))
-        counted = torch.stack([self.whole, torch.ones_like(self.whole)], 1)[..., None, None]
+        counted = torch.stack([self.whole, torch.ones_like(self.whole)], 1)
+        is_wrong = {name: known & ~right for name, (right, known) in self.tally(taught).items()}
+        counted = (counted & ~(is_wrong["text"] & self.is_drawn)[:, None])[..., None, None]
         weight = (their_maps[:, 4:6].sigmoid() * counted).amax(1)
         weight = weight * (weight > 0.1)
         centres = yes_no_divergence(maps[:, 4:6], their_maps[:, 4:6]) * counted
         boxes = (maps[:, :4] - their_maps[:, :4]).abs().sum(1) / BOX_GAIN
         classes = class_divergence(maps[:, 6:], their_maps[:, 6:])
         regions = class_divergence(logits[:, :-2], theirs[:, :-2])
-        answers = yes_no_divergence(logits[:, -2:], theirs[:, -2:]).sum(1)
+        answers = yes_no_divergence(logits[:, -2:], theirs[:, -2:])
+        is_placed = self.whole & self.is_plate & ~is_wrong["state"] & ~is_wrong["country"]
         return (
             0.5 * self.loss(outputs)
             + 2 * centres.sum() / weight.sum().clamp(min=1)
             + weighted_mean(boxes + 4 * classes, weight)
-            + 1.5 * weighted_mean(regions, self.whole & self.is_plate)
-            + weighted_mean(answers, self.whole)
+            + 1.5 * weighted_mean(regions, is_placed)
+            + weighted_mean(answers[:, 0], self.whole & ((theirs[:, -2] > 0) == self.is_plate))
+            + weighted_mean(answers[:, 1], self.whole & ~is_wrong["cut"])
         )
 
     def tally(self, outputs: Sequence[Tensor]) -> dict[str, tuple[Tensor, Tensor]]:

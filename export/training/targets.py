@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from export.training.dice import pixel_centres
+from export.training.batch_random import pixel_centres
 
 
 @dataclass(frozen=True)

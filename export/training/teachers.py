@@ -84,7 +84,7 @@ class PlateTeacher(nn.Module):
         context = functional.interpolate(self.to_middle(coarse), scale_factor=2.0)
         middle = self.mix_middle(middle + context)
         fine = self.mix_fine(self.down(fine) + self.to_fine(middle).repeat_interleave(2, 3))
-        return self.characters(fine), self.whole(coarse)
+        return self.characters(fine), self.whole(coarse), coarse.mean((2, 3), keepdim=True)
 
 
 class LocatorTeacher(nn.Module):

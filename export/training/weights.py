@@ -6,10 +6,18 @@ import torch
 from torch import nn
 
 from edge.errors import ModelError
-from export.training.networks import CharacterNet, Locator, PlateNet
+from export.training.networks import CharacterNet, Locator, PlateNet, WidePlateNet
 from export.training.teachers import LocatorTeacher, PlateTeacher, WideLocator
 
-_NETWORKS = (PlateNet, Locator, CharacterNet, WideLocator, PlateTeacher, LocatorTeacher)
+NAMES: dict[type[nn.Module], str] = {
+    PlateNet: "plate",
+    WidePlateNet: "plate-wide",
+    Locator: "locator",
+    CharacterNet: "witness",
+    WideLocator: "locator-teacher",
+    PlateTeacher: "plate-teacher",
+    LocatorTeacher: "locator-teacher",
+}
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
@@ -24,7 +32,7 @@ def save_weights(network: nn.Module, path: Path) -> None:
 
 def load_weights(path: Path) -> nn.Module:
     state = torch.load(path, weights_only=True)
-    for build in _NETWORKS:
+    for build in NAMES:
         if (network := build()).state_dict().keys() == state.keys():
             network.load_state_dict(state)
             return network.eval()

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 
 @dataclass(frozen=True)
-class Dice:
+class BatchRandom:
     count: int
     device: torch.device
 
