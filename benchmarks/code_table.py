@@ -9,16 +9,13 @@ from edge.config import Config
 from edge.config.origin import CountryCodeConfig
 from edge.config.reading import CharactersConfig
 from edge.evaluation.labels import Label
-from edge.inference.backends import load_network
-from edge.inference.manifest import ModelFolder
 from edge.origin.country_code.grouping import letter_groups
 from edge.origin.country_code.matching import CodeMatcher
 from edge.origin.country_code.method import CountryCode
+from edge.reader import PlateReader
 from edge.regions import CODES_OF_REGION
 from edge.text.edit_costs import Confusions
 from edge.vision.glyphs import Glyphs
-from edge.vision.plate_network import PlateNetwork
-from edge.vision.text import TextReader
 from export.learn_costs import trace_errors
 
 _FOLDS = 5
@@ -70,25 +67,23 @@ def _row(name: str, plates: Sequence[_Seen]) -> list[str]:
 
 
 def code_table(labels: Sequence[Label]) -> Table:
-    config = Config()
-    network = load_network(ModelFolder.open(), "plate", config.runtime)
-    detector = PlateNetwork(network, config.characters)
-    by_height = PlateNetwork(network, CharactersConfig(split="height"))
-    second_look = CountryCode(detector, Confusions(), config.origin.country_code)
+    stages, by_height = PlateReader().stages, Config(characters=CharactersConfig(split="height"))
+    networks = stages.models.quick, stages.models.wide
+    usual, paper = (CountryCode(*networks, Confusions(), c) for c in (Config(), by_height))
     names = [*_VIEWS_WH, "64x160, split by height", "magnified second look"]
     seen: dict[str, list[_Seen]] = {name: [] for name in names}
     for label in (x for x in labels if x.code_visible == "yes" and CODES_OF_REGION.get(x.region)):
-        reading = TextReader(detector, config).read(picture(label.path))
+        reading = stages.finder.text.read(picture(label.path))
         if reading is None:
             raise ValueError(f"{label.path}: no serial was read, so its code cannot be looked for")
         looks = [
-            detector.look(reading.image_bgr, reading.sighting.window, size)
+            stages.models.quick.infer(reading.image_bgr, reading.output.window, size)
             for size in _VIEWS_WH.values()
         ]
         letters = [
-            *map(detector.code_letters, looks),
-            by_height.code_letters(looks[0]),
-            second_look.small_letters(reading),
+            *map(usual.first_letters, looks),
+            paper.first_letters(looks[0]),
+            usual.small_letters(reading),
         ]
         for name, found in zip(names, letters, strict=True):
             seen[name].append(_Seen(label, reading.serial.glyphs.text, found))

@@ -14,17 +14,17 @@ from edge.evaluation.labels import Label
 from edge.origin.logo.method import Logo
 from edge.origin.logo.template_bank import TemplateBank, prepare
 from edge.origin.logo.templates import LOGOS_NAME, Template, TemplateFile, search_strip
-from edge.origin.method import Finding, Subject
+from edge.origin.method import OriginInput, RegionScores
 from edge.reader import PlateReader
 from edge.regions import STATE_CENTRES, states_by_distance
 
 
-def _named(finding: Finding | None) -> tuple[int, ...]:
-    return tuple(finding.chances.nonzero()[0].tolist()) if finding else ()
+def _named(finding: RegionScores | None) -> tuple[int, ...]:
+    return tuple(finding.probabilities.nonzero()[0].tolist()) if finding else ()
 
 
 def _nearby_first(
-    reader: PlateReader, templates: list[Template], subjects: list[tuple[str, Subject]]
+    reader: PlateReader, templates: list[Template], subjects: list[tuple[str, OriginInput]]
 ) -> Table:
     config = reader.config.origin.logo
     plain, times, changed = Logo(templates, config, None), list[list[float]](), 0
@@ -45,15 +45,15 @@ def _nearby_first(
     ]
 
 
-def _correlation(templates: list[Template], subjects: list[Subject]) -> Table:
+def _correlation(templates: list[Template], subjects: list[OriginInput]) -> Table:
     images = [template.image_bgr for template in templates if template.part == "serial"]
     bank = TemplateBank(images, "serial")
 
-    def ours(subject: Subject) -> object:
+    def ours(subject: OriginInput) -> object:
         upright = subject.upright
         return bank.peaks(prepare(upright.canvas_bgr, "serial"), upright.characters_xyxy[:, ::2])
 
-    def opencv(subject: Subject) -> object:
+    def opencv(subject: OriginInput) -> object:
         strip = search_strip(subject.upright.canvas_bgr, "serial")
         return [
             cv2.minMaxLoc(cv2.matchTemplate(strip, image, cv2.TM_CCOEFF_NORMED)) for image in images
@@ -75,8 +75,8 @@ def logo_table(labels: Sequence[Label]) -> Table:
     reader = PlateReader(settings(None, ["origin.methods=[logo]"]))
     templates = TemplateFile.model_validate_json(reader.models.read(LOGOS_NAME)).templates
     states = [x for x in labels if x.region in STATE_CENTRES]
-    readings = [(x.region, reader.text.read(picture(x.path))) for x in states]
-    subjects = [(state, Subject(r, reader.config.origin.upright)) for state, r in readings if r]
+    readings = [(x.region, reader.find_in_crop(picture(x.path))) for x in states]
+    subjects = [(state, OriginInput(r, reader.config.origin.upright)) for state, r in readings if r]
     subjects = [(state, subject) for state, subject in subjects if subject.could_be_us]
     return [
         ["Logos", "Result"],

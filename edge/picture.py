@@ -8,9 +8,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-
-Area = tuple[float, float, float, float]
-"""Left, top, right and bottom, in a picture's pixels."""
+from edge.geometry import Box
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -23,21 +21,30 @@ class Picture:
         self._greys: dict[int, Image] = {}
 
     @property
-    def area(self) -> Area:
+    def area(self) -> Box:
         return 0, 0, *self.size_wh
 
     @property
     def bgr(self) -> Image:
         return self._image_bgr
 
-    def patch(self, area: Area) -> tuple[Image, tuple[int, int]]:
+    def patch(self, area: Box) -> tuple[Image, tuple[int, int]]:
         """BGR pixels that hold at least the area, and where their corner is in the picture."""
         return self._image_bgr, (0, 0)
 
-    def turned(self, clockwise_deg: int) -> "Picture":
-        return Picture(cv2.rotate(self.bgr, _TURNS[clockwise_deg])) if clockwise_deg else self
+    def turned(self, clockwise_deg: int, *, mirror: bool = False) -> "Picture":
+        """Turned, and then with its left and right swapped if it is a `mirror` image."""
 
-    def shrunk(self, scale: float, area: Area | None = None) -> tuple[Image, Area]:
+        def change(image: Image) -> Image:
+            image = cv2.rotate(image, _TURNS[clockwise_deg]) if clockwise_deg else image
+            return cv2.flip(image, 1) if mirror else image
+
+        return self._changed(change) if clockwise_deg or mirror else self
+
+    def _changed(self, change: Callable[[Image], Image]) -> "Picture":
+        return Picture(change(self.bgr))
+
+    def shrunk(self, scale: float, area: Box | None = None) -> tuple[Image, Box]:
         """An area in grey at that scale, and exactly which area that is.
 
         Averaging is fast only for exact halves, so this halves first and interpolates the rest.
@@ -77,7 +84,7 @@ class PlanarPicture(Picture):
     def bgr(self) -> Image:
         return self._whole()
 
-    def patch(self, area: Area) -> tuple[Image, tuple[int, int]]:
+    def patch(self, area: Box) -> tuple[Image, tuple[int, int]]:
         luma, *chromas = self._planes
         left, top, right, bottom = (max(int(edge / 2), 0) * 2 for edge in area)
         part = luma[top : bottom + 2, left : right + 2]
@@ -87,12 +94,9 @@ class PlanarPicture(Picture):
         colours = [cv2.resize(chroma[rows, columns], part.shape[::-1]) for chroma in chromas]
         return cv2.transform(cv2.merge([part, *colours]), self._to_bgr), (left, top)
 
-    def turned(self, clockwise_deg: int) -> Picture:
-        if not clockwise_deg:
-            return self
-        turn = _TURNS[clockwise_deg]
-        planes = [cv2.rotate(plane, turn) for plane in self._planes]
-        return PlanarPicture(planes, self._to_bgr, lambda: cv2.rotate(self._whole(), turn))
+    def _changed(self, change: Callable[[Image], Image]) -> Picture:
+        planes = list(map(change, self._planes))
+        return PlanarPicture(planes, self._to_bgr, lambda: change(self._whole()))
 
     def _grey(self) -> Image:
         return self._planes[0]

@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+from edge.lazy import LazyTuple, fields_of
+
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -54,9 +56,9 @@ class Plate:
     confidence: float
     box: tuple[int, int, int, int]
     origin: Origin | None
-    characters: tuple[Character, ...] = ()
+    characters: LazyTuple[Character] = LazyTuple()  # noqa: RUF009
     partial: bool = False
 
     def to_json(self) -> str:
         """As in the output of `edge-alpr read --json`."""
-        return json.dumps(self, default=vars)
+        return json.dumps(self, default=fields_of)

@@ -45,14 +45,16 @@ def _readings(
     plates: Iterable[tuple[Annotation, Image]], models: Path, rng: Generator
 ) -> Iterator[tuple[str, str]]:
     """Seen and true strings, for each plate's serial and for its code."""
-    config = Config()
-    exported = load_network(ModelFolder.open(models), "plate", config.runtime)
-    network = PlateNetwork(exported, config.characters)
-    reader = TextReader(network, config)
-    code_reader = CountryCode(network, Confusions(), config.origin.country_code)
+    config, folder = Config(), ModelFolder.open(models)
+    quick, wide = (
+        PlateNetwork(load_network(folder, name, config.runtime), config.characters)
+        for name in ("plate", "plate-wide")
+    )
+    reader = TextReader(quick, wide, config)
+    code_reader = CountryCode(quick, wide, Confusions(), config)
     for plate, image in plates:
         photo = photograph(rng, plate, image, rng.uniform(12, 40), severity=0.6)
-        reading = reader.read(photo.image, photo.plate_xyxy)
+        reading = reader.read(photo.image, tuple(photo.plate_xyxy))
         if reading is None:
             continue
         yield reading.serial.glyphs.text, "".join(glyph.text for glyph in plate.serial)
@@ -79,7 +81,7 @@ def main(
     count: Annotated[int, typer.Option(help="Real plates to read, and generated ones.")] = 4000,
     seed: int = 0,
 ) -> None:
-    """Read degraded plates with the exported plate network, and write confusions.json."""
+    """Read degraded plates with the exported plate networks, and write confusions.json."""
     rng = np.random.default_rng(seed)
     plates = tqdm(_plates(aligned, Fonts(fonts or [], rng), count, rng), "reading", mininterval=5)
     confusions = trace_errors(_readings(plates, models, rng))

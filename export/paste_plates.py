@@ -17,10 +17,9 @@ from tqdm import tqdm
 
 from edge.arrays import Floats, Image
 from edge.evaluation.labels import Label
-from edge.evaluation.scoring import xyxy
+from edge.geometry import as_xywh, xyxy
 from edge.regions import is_us
 from edge.sources.images import read_image, write_image
-from edge.vision.centernet import as_xywh
 from export.data import DataFolder, FontFolders, validation_labels
 from export.synth.canvas import choose
 from export.synth.fonts import Fonts

@@ -1,5 +1,6 @@
-"""Sample the plate network's pooled features, against which taught designs are measured."""
+"""Sample the quick network's pooled features, against which plates' designs are measured."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -13,36 +14,49 @@ from edge.arrays import Floats, Image
 from edge.config.loader import load_config
 from edge.inference.backends import load_network
 from edge.inference.manifest import ModelFolder
-from edge.origin.taught.design_space import DESIGNS_NAME, DesignSpace, flattened, unit
+from edge.origin.design_space import DESIGNS_NAME, DesignSpace, flattened, unit
+from edge.regions import ALL_REGIONS, has_states, region_class
 from edge.sources.images import read_image
 from edge.vision.plate_network import PlateNetwork
 from edge.vision.window import Window
 from export.data import DataFolder, FontFolders, fitting_labels
 from export.model_folder import ModelsOption, publish
+from export.synth.camera import in_grey
 from export.synth.fonts import Fonts
 from export.synth.layouts import draw_plate
 from export.synth.road import Cutout, on_the_road
 
-_DIMENSIONS, _DRAWN_SHARE, _ROAD_SHARE = 192, 0.2, 0.4
+_DIMENSIONS, _ROAD_SHARE, _GREY_SHARE = 128, 0.45, 0.15
+# A region with fewer photos than this is sampled from drawings too.
+_FEW_PHOTOS = 20
 # Added to each variance before whitening, as a share of their mean, or noise would be blown up.
 _NOISE_FLOOR = 0.3
 
 
 def _plates(data: Path, fonts: Fonts, count: int, rng: Generator) -> Iterator[tuple[str, Cutout]]:
-    labels = [label for label in fitting_labels(data, "crops") if label.region]
-    for index in rng.permutation(len(labels))[: round(count * (1 - _DRAWN_SHARE))]:
-        label = labels[index]
-        yield label.region, Cutout.with_margin(read_image(label.path), label.margin)
-    for _ in range(round(count * _DRAWN_SHARE)):
+    """Up to `count` plates of each region. Where photos are few, each is seen several times."""
+    photos = defaultdict(list)
+    for label in fitting_labels(data, "crops"):
+        if label.region and not has_states(label.region):
+            photos[region_class(label.region)].append(label)
+    for region, labels in photos.items():
+        for index in np.tile(rng.permutation(len(labels)), 3)[:count]:
+            yield region, Cutout.with_margin(read_image(labels[index].path), labels[index].margin)
+    drawn = Counter[str]()
+    for _ in range(count * len(ALL_REGIONS) // 2):
         canvas = draw_plate(rng, fonts)
-        yield canvas.region, Cutout.of_canvas(canvas)
+        region = canvas.region and region_class(canvas.region)
+        if region and len(photos[region]) < _FEW_PHOTOS and drawn[region] < count // 3:
+            drawn[region] += 1
+            yield region, Cutout.of_canvas(canvas)
 
 
 def _shown(rng: Generator, plate: Cutout, margin: float) -> tuple[Image, Window]:
-    if rng.random() >= _ROAD_SHARE:
-        return plate.image, Window.around(plate.plate_xyxy)
-    shot, _ = on_the_road(rng, plate, rng.uniform(80, 200), severity=0.5)
-    return shot.image, Window.around(shot.plate_xyxy, margin)
+    image, window = plate.image, Window.around(plate.plate_xyxy)
+    if rng.random() < _ROAD_SHARE:
+        shot, _ = on_the_road(rng, plate, rng.uniform(60, 180), severity=0.5)
+        image, window = shot.image, Window.around(shot.plate_xyxy, margin)
+    return in_grey(image) if rng.random() < _GREY_SHARE else image, window
 
 
 def fit_space(features: Floats, regions: list[str]) -> DesignSpace:
@@ -58,7 +72,7 @@ def main(
     data: DataFolder,
     models: ModelsOption = Path("models"),
     fonts: FontFolders = None,
-    count: Annotated[int, typer.Option(help="Plates to sample.")] = 3000,
+    count: Annotated[int, typer.Option(help="Most plates to sample of each region.")] = 150,
     seed: int = 0,
 ) -> None:
     """Write designs.npz. It holds no picture, and no plate can be read from it."""
@@ -66,8 +80,8 @@ def main(
     exported = load_network(ModelFolder.open(models), "plate", config.runtime)
     network, features, regions = PlateNetwork(exported, config.characters), [], []
     plates = _plates(data, Fonts(fonts or [], rng), count, rng)
-    for region, plate in tqdm(plates, "sampling", count, mininterval=5):
-        features.append(network.look(*_shown(rng, plate, config.locator.margin)).features)
+    for region, plate in tqdm(plates, "sampling", mininterval=5):
+        features.append(network.infer(*_shown(rng, plate, config.locator.margin)).features)
         regions.append(region)
     publish(models, {DESIGNS_NAME: fit_space(np.array(features), regions).to_bytes()})
 

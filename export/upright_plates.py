@@ -15,11 +15,11 @@ from tqdm import tqdm
 
 from edge.arrays import Floats, Image
 from edge.cli.common import ConfigFile, Overrides, settings
-from edge.origin.method import Subject
+from edge.origin.method import OriginInput
+from edge.origin.upright import CANVAS_WH
 from edge.reader import PlateReader
 from edge.regions import OTHER, is_us
 from edge.sources.images import read_image
-from edge.vision.upright import CANVAS_WH
 from export.data import DataFolder, FontFolders, is_validation, training_labels
 from export.synth.canvas import Canvas, choose
 from export.synth.fonts import Fonts
@@ -130,10 +130,10 @@ def main(
         for region, group, view, held, image, box in _shots(
             data, Fonts(fonts or [], rng), generated, rng
         ):
-            reading = reader.text.read(image, box)
+            reading = reader.stages.finder.text.read(image, None if box is None else tuple(box))
             if reading is None or reading.serial.rows > 1:
                 continue
-            subject = Subject(reading, rules)
+            subject = OriginInput(reading, rules)
             upright = subject.upright
             canvases.write(upright.canvas_bgr.tobytes())
             samples.append(

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 
 import edge
-from edge.evaluation.scoring import xyxy
+from edge.geometry import overlaps, xyxy
 from edge.picture import Picture
 from edge.regions import REGION_OF_CODE
 from edge.sources.images import read_image
-from edge.vision.centernet import overlaps
 from export.synth.scene import add_car, road
 from tests.commands import python
 from tests.pictures import CAR, EMPTY_ROAD, crop, plate, scene, still_misread

@@ -50,7 +50,7 @@ def real_reads(reader: PlateReader, crops: Sequence[Label], seed: int) -> list[R
     for label in (x for x in crops if len(x.text) >= 5):
         plate = Cutout.with_margin(read_image(label.path), label.margin)
         shot, _ = on_the_road(rng, plate, rng.uniform(80, 160), severity=0.5)
-        if reading := reader.text.read(shot.image, shot.plate_xyxy):
+        if reading := reader.stages.finder.text.read(shot.image, tuple(shot.plate_xyxy)):
             found = [one.plate for one in reader.identities([reading]) if not one.plate.partial]
             reads += [Read(fold(label.text), fold(p.text), p.confidence) for p in found]
     return reads

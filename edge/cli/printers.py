@@ -9,6 +9,7 @@ from typing import Protocol
 from tqdm import tqdm
 
 from edge.cli.common import printable
+from edge.lazy import fields_of
 from edge.outputs.annotate import marked
 from edge.plate import Plate
 from edge.sources.files import is_video
@@ -47,7 +48,9 @@ class JsonLines(Printer):
             "height": seen.size_wh[1],
         }
         timed = {} if seen.time_s is None else {"time_s": seen.time_s}
-        tqdm.write(json.dumps({**record, **timed, "plates": seen.plates}, default=vars), sys.stdout)
+        tqdm.write(
+            json.dumps({**record, **timed, "plates": seen.plates}, default=fields_of), sys.stdout
+        )
 
 
 class Csv(Printer):

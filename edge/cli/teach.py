@@ -9,8 +9,8 @@ import typer
 
 from edge.cli.common import ConfigFile, Failures, Overrides, printable, settings
 from edge.errors import InputError
+from edge.origin.design_space import DesignSpace
 from edge.origin.logo.templates import LOGOS_NAME, Part, TemplateFile
-from edge.origin.taught.design_space import DesignSpace
 from edge.origin.taught.designs import teach_design
 from edge.origin.taught.lessons import (
     LESSON_VERSION,
@@ -20,12 +20,12 @@ from edge.origin.taught.lessons import (
     taught_folder,
 )
 from edge.origin.taught.marks import teach_template
+from edge.origin.upright import make_upright
 from edge.reader import PlateReader
 from edge.regions import REGION_NAMES
 from edge.sources.files import list_files
 from edge.sources.images import read_image
 from edge.vision.reading import Reading
-from edge.vision.upright import make_upright
 
 LEAST_CROPS, MOST_CROPS = 3, 100
 _PART_WORDS = {
@@ -107,7 +107,7 @@ def _lesson(
         try:
             space = DesignSpace.load(reader.models)
             design, strays = teach_design(
-                plates, region, name, reader.network, space, taught.designs
+                plates, region, name, reader.stages.models.quick, space, taught.designs
             )
             designs.append(design)
         except InputError as error:

@@ -1,5 +1,6 @@
 """Typed settings: the only home of a threshold's default."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -25,6 +26,7 @@ from edge.config.service import (
     TrackingConfig,
 )
 from edge.config.web import WebConfig
+from edge.errors import ConfigError
 
 OWN_SECTIONS = ("plates", "origin", "locator")
 
@@ -93,3 +95,13 @@ class Config(Section):
             if gate.open.topic and not self.outputs.mqtt:
                 raise ValueError(f"gates.{name}.open.topic: needs a broker under outputs.mqtt")
         return self
+
+
+def as_config(given: object) -> Config:
+    """The config that a program passed, or the defaults for `None`."""
+    if given is None or isinstance(given, Config):
+        return given or Config()
+    call = "overrides=SETTINGS" if isinstance(given, Mapping) else "FILE"
+    raise ConfigError(
+        f"expected an edge.Config, got {type(given).__name__}; pass edge.load_config({call})"
+    )

@@ -36,7 +36,7 @@ class RuntimeConfig(Section):
 
 
 class LocatorConfig(Section):
-    """Finding plates in a frame."""
+    """RegionScores plates in a frame."""
 
     search_pixels: Count = Field(
         default=230_400,
@@ -93,11 +93,13 @@ class CharactersConfig(Section):
 
 
 class StraightenConfig(Section):
-    """Further looks at a plate, levelled and framed by its own characters."""
+    """Looks by the wide network at a doubtful plate, levelled along its own characters."""
 
-    max_looks: Count = Field(default=4, ge=1, le=7, description="Most looks at an unsure plate.")
+    max_looks: Count = Field(
+        default=2, ge=1, le=7, description="Most looks at an unsure plate, the quick one included."
+    )
     min_tilt_deg: Number = Field(
-        default=4.0, ge=0, le=90, description="A plate that is tilted more is read again."
+        default=10.0, ge=0, le=90, description="A plate that is tilted more is read again."
     )
     min_confidence: Number = Field(
         default=0.9, ge=0, le=1, description="A plate that is read less surely is read again."

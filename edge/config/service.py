@@ -95,6 +95,9 @@ class CameraConfig(Section):
     rotation: Annotated[Count, AfterValidator(_quarter_turns)] = Field(
         default=0, description="Clockwise turn that makes the picture upright."
     )
+    mirror: bool = Field(
+        default=False, description="Swap left and right, after the turn, for a mirrored picture."
+    )
     zones: dict[Name, Polygon] = Field(
         default={},
         description="Corners, as shares of the upright picture. Plates elsewhere are ignored.",

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from edge.arrays import Image
-from edge.evaluation.scoring import Verdict, xyxy
+from edge.evaluation.scoring import Verdict
+from edge.geometry import xyxy
 from edge.sources.images import read_image
 
 MOST_TILES = 240

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edge.arrays import Floats
-from edge.evaluation.labels import BoxXYWH, Label
+from edge.evaluation.labels import Label
+from edge.geometry import overlaps, xyxy
 from edge.plate import Plate, fold
 from edge.regions import REGION_NAMES, reported_region
-from edge.vision.centernet import overlaps
 
 MIN_IOU = 0.5
 
@@ -57,10 +56,6 @@ class Verdict:
         readable = self.label.code_visible == "yes" or self.label.region.startswith("US-")
         fails_when = _FAILS_WHEN | ({"origin": False} if readable else {})
         return any(bad in self.outcomes.get(name, ()) for name, bad in fails_when.items())
-
-
-def xyxy(boxes_xywh: Iterable[BoxXYWH]) -> Floats:
-    return np.array([(x, y, x + w, y + h) for x, y, w, h in boxes_xywh]).reshape(-1, 4)
 
 
 def judge(

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from edge.arrays import Floats
-from edge.origin.method import COUNTRY_INDEX, Finding
+from edge.origin.method import COUNTRY_INDEX, RegionScores
 from edge.regions import ALL_REGIONS, OTHER, REGION_NAMES
 
 _SOURCES = {
@@ -20,18 +20,19 @@ _FIRM = 0.7
 
 
 def doubt_of(
-    findings: Sequence[Finding], chances: Floats, names: Mapping[str, str], least: float
+    counted: Sequence[RegionScores], probabilities: Floats, names: Mapping[str, str], least: float
 ) -> str:
     """`names` has the regions that may be named, and `least` is how sure that must be."""
-    if not findings:
+    if not counted:
         return "no method found anything to go by"
-    firm = [(f.method, *_likeliest_country(f.chances)) for f in findings if f.method in _SOURCES]
+    firm = [
+        (f.method, *_likeliest_country(f.probabilities)) for f in counted if f.method in _SOURCES
+    ]
     for (one, first, chance), (other, second, rival) in combinations(firm, 2):
         if first != second and min(chance, rival) >= _FIRM:
-            other_source = "in another frame it" if one == other else _SOURCES[other]
-            clash = f"{other_source} points to {_name(second)}"
+            clash = f"{_SOURCES[other]} points to {_name(second)}"
             return f"{_SOURCES[one]} points to {_name(first)}, but {clash}"
-    country, chance = _likeliest_country(chances)
+    country, chance = _likeliest_country(probabilities)
     if country == OTHER:
         return f"it looks most like a plate from {_name(country)} ({chance:.0%})"
     if country not in names:
@@ -40,8 +41,8 @@ def doubt_of(
     return f"{_name(country)} is likeliest, but only at {shown:.0%}, and {least:.0%} is needed"
 
 
-def _likeliest_country(chances: Floats) -> tuple[str, float]:
-    countries = np.bincount(COUNTRY_INDEX, chances)
+def _likeliest_country(probabilities: Floats) -> tuple[str, float]:
+    countries = np.bincount(COUNTRY_INDEX, probabilities)
     return ALL_REGIONS[int(countries.argmax())], float(countries.max())
 
 

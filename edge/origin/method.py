@@ -1,30 +1,32 @@
 """What an origin method is: what it is shown, and what it answers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from edge.arrays import Floats
 from edge.config.origin import UprightConfig
+from edge.origin.upright import Upright, make_upright
 from edge.plate import Evidence
-from edge.regions import ALL_REGIONS, INDEX_OF, country_of, has_states, is_us, region_class
+from edge.probability import softmax
+from edge.regions import ALL_REGIONS, INDEX_OF, OTHER, country_of, has_states, is_us, region_class
 from edge.vision.reading import Reading
-from edge.vision.upright import Upright, make_upright
 
 ANYWHERE = np.ones(len(ALL_REGIONS), bool)
 IS_US = np.array([is_us(region) for region in ALL_REGIONS])
+IS_OTHER = np.array(ALL_REGIONS) == OTHER
 COUNTRY_INDEX = np.array([INDEX_OF[country_of(region)] for region in ALL_REGIONS])
 _MOST_LISTED, _LEAST_LISTED = 3, 0.02
 # No method is ever surer than this, so none can rule a region out.
 _SUREST = 0.9999
 
 
-@dataclass(frozen=True)
-class Subject:
+@dataclass
+class OriginInput:
     """The plate that the methods examine. It is redrawn upright once, and only if one asks."""
 
     reading: Reading
@@ -39,22 +41,23 @@ class Subject:
         """A US serial has one row, and is short for the height of its characters."""
         serial = self.reading.serial
         left, _, right, _ = serial.glyphs.extent_xyxy
-        longest = self.config.max_us_length * median(serial.glyphs.sizes_wh[:, 1].tolist())
-        return serial.rows == 1 and bool(right - left <= longest)
+        longest = self.config.max_us_length * median(serial.glyphs.heights)
+        return serial.rows == 1 and right - left <= longest
 
 
-@dataclass(frozen=True)
-class Finding:
-    """`chances` follows `ALL_REGIONS`. What it leaves short of 1 favours no region.
+class RegionScores(NamedTuple):
+    """`probabilities` follows `ALL_REGIONS`. What it leaves short of 1 favours no region.
 
     A taught region with no class of its own is counted in a wider class, and named in `region`.
+    `weight` is a factor on the weight that the fusion gives its method.
     """
 
     method: str
-    chances: Floats
+    probabilities: Floats
     detail: str
     box: tuple[int, int, int, int] | None = None
     region: str = ""
+    weight: float = 1.0
 
     @classmethod
     def of(
@@ -63,47 +66,60 @@ class Finding:
         scores: Mapping[str, float],
         detail: str = "",
         box: tuple[int, int, int, int] | None = None,
-    ) -> "Finding":
-        chances = np.zeros(len(ALL_REGIONS))
+    ) -> "RegionScores":
+        probabilities, unlisted = np.zeros(len(ALL_REGIONS)), ""
         for region, score in scores.items():
-            chances[INDEX_OF[region_class(region)]] += score
-        unlisted = next((region for region in scores if region not in INDEX_OF), "")
-        return cls(method, chances, detail, box, unlisted)
+            probabilities[INDEX_OF[region_class(region)]] += score
+            unlisted = unlisted or ("" if region in INDEX_OF else region)
+        return cls(method, probabilities, detail, box, unlisted)
 
-    @cached_property
-    def log_chances(self) -> Floats:
-        spare = max(1 - float(self.chances.sum()), 1 - _SUREST)
-        return np.asarray(np.log(self.chances + spare / len(self.chances)))
+    @classmethod
+    def mean(cls, each: Sequence["RegionScores"]) -> "RegionScores":
+        """Of one method's scores for several pictures, as logarithms, so that clashes cancel."""
+        if len(each) == 1:
+            return each[0]
+        logs = np.mean([scores.log_probabilities() for scores in each], axis=0)
+        return each[0]._replace(probabilities=softmax(logs))
 
-    def evidence(self, chosen: Iterable[int]) -> list[Evidence]:
-        """Its likeliest regions, and its word on the chosen ones."""
-        likely = (self.chances >= _LEAST_LISTED).nonzero()[0].tolist()
-        listed = sorted(likely, key=lambda i: -self.chances[i])[:_MOST_LISTED]
-        listed = listed or [int(self.chances.argmax())]
-        listed += [i for i in chosen if i not in listed and self._chance_of(i) >= 1e-4]
-        scores = [round(self._chance_of(i), 4) for i in listed]
+    def log_probabilities(self) -> Floats:
+        spare = max(1 - float(np.add.reduce(self.probabilities)), 1 - _SUREST)
+        logs: Floats = np.log(self.probabilities + spare / len(ALL_REGIONS))
+        return logs
+
+    def evidence(self, chosen: int) -> list[Evidence]:
+        """Its likeliest regions, and its word on the chosen one."""
+        method, probabilities, detail, box, region, _ = self
+        likely = (probabilities >= _LEAST_LISTED).nonzero()[0].tolist()
+        listed = sorted(likely, key=probabilities.item, reverse=True)[:_MOST_LISTED]
+        listed = listed or [int(probabilities.argmax())]
+        if chosen not in listed and self._probability_of(chosen) >= 1e-4:
+            listed.append(chosen)
         return [
-            Evidence(self.method, self.region or ALL_REGIONS[index], score, self.detail, self.box)
-            for index, score in zip(listed, scores, strict=True)
+            Evidence(
+                method, region or ALL_REGIONS[i], round(self._probability_of(i), 4), detail, box
+            )
+            for i in listed
         ]
 
-    def _chance_of(self, index: int) -> float:
+    def _probability_of(self, index: int) -> float:
         """A country's includes its states'."""
-        own = index == COUNTRY_INDEX if has_states(ALL_REGIONS[index]) else index
-        return float(self.chances[own].sum())
+        if has_states(ALL_REGIONS[index]):
+            return float(self.probabilities[index == COUNTRY_INDEX].sum())
+        return float(self.probabilities.item(index))
 
 
 class Method(Protocol):
-    """A method that is `skippable` is slow, and runs only while the regions that it
-    `tells_apart` are in question.
+    """A method that `is_slow` runs only while the regions that it `tells_apart` are in question.
+
+    Its scores replace any earlier ones of the same `name`.
     """
 
     name: str
-    skippable: bool
+    is_slow: bool
     tells_apart: Floats
 
-    def examine(self, subject: Subject) -> Finding | None: ...
+    def examine(self, plate: OriginInput) -> RegionScores | None: ...
 
-    def glance(self, subject: Subject) -> Finding | None:
-        """What a skippable method can say at no cost."""
+    def estimate(self, plate: OriginInput) -> RegionScores | None:
+        """What a slow method can say at no cost. It counts only if it agrees with the others."""
         return None

@@ -9,8 +9,8 @@ from edge.passages.lists.watchlists import Answer, awaits_origin
 from edge.passages.passage import GateDecision
 from edge.passages.track import Track
 from edge.plate import fold
-from edge.reader import Identity
 from edge.sources.feeds import Feed
+from edge.stages.identifying import Identity
 from edge.text.voting import weight_of
 
 # A plate that has had its trigger is identified again once its vote has changed this much.

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from edge.config.service import Polygon
+from edge.geometry import Box
 from edge.passages.course import Step
 from edge.passages.motion import Change
 from edge.passages.zones import zone_of
-from edge.picture import Area, Picture
+from edge.picture import Picture
 from edge.vision.locator import Candidate
 
 # The search reaches this share of the picture's longer side beyond a zone, and beyond a change.
@@ -19,7 +20,7 @@ _STEPS = 4
 _SAME_PLACE = 0.3
 
 
-def field_of(picture: Picture, zones: Mapping[str, Polygon]) -> Area:
+def field_of(picture: Picture, zones: Mapping[str, Polygon]) -> Box:
     """The part of the picture in which plates are wanted."""
     if not zones:
         return picture.area
@@ -30,7 +31,7 @@ def field_of(picture: Picture, zones: Mapping[str, Polygon]) -> Area:
     return left, top, right, bottom
 
 
-def area_to_search(picture: Picture, field: Area, change: Change) -> Area | None:
+def area_to_search(picture: Picture, field: Box, change: Change) -> Box | None:
     if (extent := change.extent_in(field)) is None:
         return None
     border = _BORDER * max(picture.size_wh)
@@ -47,13 +48,13 @@ def _span(start: float, end: float, least: float, most: float) -> tuple[float, f
     return start, start + length
 
 
-def area_around(place: Step) -> Area:
+def area_around(place: Step) -> Box:
     reach_x, reach_y = place.width / 2, place.height
     return place.x - reach_x, place.y - reach_y, place.x + reach_x, place.y + reach_y
 
 
 def is_at(candidate: Candidate, place: Step) -> bool:
-    left, top, right, bottom = candidate.box_xyxy.tolist()
+    left, top, right, bottom = candidate.box_xyxy
     middle = (left + right) / 2, (top + bottom) / 2
     return math.dist(middle, (place.x, place.y)) <= _SAME_PLACE * place.width
 
@@ -68,7 +69,7 @@ class Attention:
     known: Sequence[Step]
 
     def wants(self, candidate: Candidate) -> bool:
-        left, top, right, bottom = candidate.box_xyxy.tolist()
+        left, top, right, bottom = candidate.box_xyxy
         spare = (right - left) / 4
         return (
             self.change.touches((left - spare, top - spare, right + spare, bottom + spare))

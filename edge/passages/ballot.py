@@ -1,7 +1,7 @@
 """One plate's reads, in constant memory: which texts are whole, and which readings vote."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean, median
 
@@ -51,7 +51,7 @@ class Tally:
         return self.weight * math.sqrt(min(_FRESH_READS / max(self.whole, 1), 1))
 
     def add(self, reading: Reading, config: TrackingConfig) -> None:
-        width, height = map(median, reading.serial.glyphs.sizes_wh.T.tolist())
+        width, height = median(reading.serial.glyphs.widths), median(reading.serial.glyphs.heights)
         self.weight += weight_of(reading) * height * (config.edge_weight if reading.partial else 1)
         if reading.partial:
             self.hidden, self.streak = self.hidden + (not is_at_the_edge(reading)), 0
@@ -140,5 +140,5 @@ class Ballot:
         for tally in whole or [leader]:
             best = [reading for reading in tally.best if not reading.partial] or tally.best
             votes = tally.support / sum(map(weight_of, best))
-            voters += [replace(reading, votes=votes) for reading in best]
+            voters += [reading.but(votes=votes) for reading in best]
         return Standing(leader, voters, bool(whole))

@@ -5,6 +5,7 @@ from bisect import bisect
 from statistics import median
 from typing import NamedTuple
 
+from edge.geometry import size_of
 from edge.vision.reading import Reading
 
 # Steps that are nearer in time than this give too noisy a speed.
@@ -32,12 +33,9 @@ class Step(NamedTuple):
 
     @classmethod
     def of(cls, reading: Reading, time_s: float) -> "Step":
-        left, top, right, bottom = reading.in_frame(reading.plate_xyxy).tolist()
+        left, top, right, bottom = reading.in_frame(reading.plate_xyxy)
         glyphs = reading.serial.glyphs
-        height, (start, end) = (
-            median(glyphs.sizes_wh[:, 1].tolist()),
-            glyphs.extent_xyxy.reshape(2, 2).tolist(),
-        )
+        height, span = median(glyphs.heights), math.hypot(*size_of(glyphs.extent_xyxy))
         width = max(right - left, _LEAST_WIDTH * height)
         return cls(
             time_s,
@@ -45,7 +43,7 @@ class Step(NamedTuple):
             (top + bottom) / 2,
             width,
             height,
-            math.dist(start, end),
+            span,
             len(glyphs),
         )
 

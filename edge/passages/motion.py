@@ -8,7 +8,8 @@ import numpy as np
 
 from edge.arrays import Image
 from edge.config.service import MotionConfig
-from edge.picture import Area, Picture
+from edge.geometry import Box
+from edge.picture import Picture
 
 _CELLS_ACROSS = 320
 
@@ -35,7 +36,7 @@ class Change:
             cells[self._slices(area)] = 1
         return Change(cells, self.cell_px)
 
-    def extent_in(self, area: Area) -> Area | None:
+    def extent_in(self, area: Box) -> Box | None:
         rows, columns = self._slices(area)
         x, y, width, height = cv2.boundingRect(self.cells[rows, columns])
         left, top, side = x + columns.start, y + rows.start, self.cell_px

@@ -9,9 +9,9 @@ from PIL import Image as Pillow
 from pydantic import BaseModel, ValidationError
 
 from edge.arrays import Image
+from edge.geometry import as_xywh
 from edge.plate import Character, Evidence, Origin
-from edge.reader import Identity
-from edge.vision.centernet import as_xywh
+from edge.stages.identifying import Identity
 
 _WIDEST_PX, _WIDEST_SCENE_PX, _JPEG_QUALITY = 480, 1280, 88
 BoxXYWH = tuple[int, int, int, int]

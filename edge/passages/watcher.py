@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from edge.config.service import CameraConfig
+from edge.geometry import Box
 from edge.passages.announcer import Announcer
 from edge.passages.arrival import Arrival
 from edge.passages.attention import Attention, area_around, area_to_search, field_of, is_at
@@ -18,9 +19,9 @@ from edge.passages.stored_crop import StoredCrop
 from edge.passages.track import Track
 from edge.passages.tracker import Read, Tracker
 from edge.passages.zones import zone_of
-from edge.picture import Area, Picture
-from edge.reader import Identity
+from edge.picture import Picture
 from edge.sources.feeds import Feed, Frame
+from edge.stages.identifying import Identity
 from edge.vision.candidates import FrameCandidates
 from edge.vision.reading import Reading
 
@@ -109,7 +110,7 @@ class Watcher:
 
     def plan(self, frame: Frame) -> Plan | None:
         """`None` for a still frame."""
-        picture = frame.picture.turned(self.camera.rotation)
+        picture = frame.picture.turned(self.camera.rotation, mirror=self.camera.mirror)
         change = self._motion.change(picture, frame.time_s, self.builder.config.motion)
         if change is None:
             return None
@@ -135,7 +136,11 @@ class Watcher:
         places = {t: self._place_of(t, frame.time_s) for t in self._tracker.in_view}
         unchanged = [t for t, area in places.items() if not (plan and plan.change.touches(area))]
         if owed := [track for track in unchanged if self._needs_a_read(track)]:
-            picture = plan.picture if plan else frame.picture.turned(self.camera.rotation)
+            picture = (
+                plan.picture
+                if plan
+                else frame.picture.turned(self.camera.rotation, mirror=self.camera.mirror)
+            )
             change = (plan.change if plan else Change.none(picture)).including(
                 map(places.__getitem__, owed)
             )
@@ -168,7 +173,7 @@ class Watcher:
     def _finish(self, track: Track) -> None:
         """A vehicle that has had a trigger always gets its record."""
         builder, announcer = self.builder, self._announcers.get(track)
-        identity = builder.reader.identify(track.standing.voters, explain=True)
+        identity = builder.reader.identify(track.standing.voters)
         if (plate := identity.plate).confidence >= builder.config.plates.min_confidence or track.id:
             arrival = builder.arrival(
                 track, plate, builder.lists.answers(plate), self.feed, is_sure=False
@@ -212,7 +217,7 @@ class Watcher:
             if track.standing.leader.streak >= _SETTLED_READS * rules.trigger_reads
         ]
 
-    def _place_of(self, track: Track, time_s: float) -> Area:
+    def _place_of(self, track: Track, time_s: float) -> Box:
         is_unread = track in self._unread
         return area_around(track.course.expected(time_s) if is_unread else track.course.steps[-1])
 

@@ -6,8 +6,8 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from edge.arrays import Floats
 from edge.config.service import Polygon
+from edge.geometry import Box, centre_of
 from edge.passages.course import Step
 
 _GROWTH, _TRAVEL_WIDTHS = 1.2, 0.5
@@ -18,11 +18,9 @@ _RECENT_S, _STANDING_S = 1.0, 0.45
 _SLIGHT_GROWTH, _SLIGHT_WIDTHS = 1.035, 0.1
 
 
-def zone_of(
-    box_xyxy: Floats, frame_wh: tuple[int, ...], zones: Mapping[str, Polygon]
-) -> str | None:
+def zone_of(box_xyxy: Box, frame_wh: tuple[int, ...], zones: Mapping[str, Polygon]) -> str | None:
     """The first zone that holds the box's centre."""
-    x, y = ((box_xyxy[:2] + box_xyxy[2:]) / 2 / frame_wh).tolist()
+    x, y = (place / side for place, side in zip(centre_of(box_xyxy), frame_wh, strict=True))
     for name, corners in zones.items():
         if cv2.pointPolygonTest(np.array(corners, np.float32), (x, y), measureDist=False) >= 0:
             return name

@@ -18,7 +18,7 @@ Loaded = tuple[PassageBuilder, dict[str, CameraConfig]]
 _NEED_RESTART = ("site", "store", "outputs", "web", "alerts", "battery_clock")
 # Cameras and gates cannot be added or removed, but these keys of theirs can change.
 _LIVE_KEYS = {
-    "cameras": ("rotation", "zones", "role", *OWN_SECTIONS),
+    "cameras": ("rotation", "mirror", "zones", "role", *OWN_SECTIONS),
     "gates": ("cameras", "allow", "deny", "away", "min_confidence"),
 }
 

@@ -95,6 +95,13 @@ def _opened(file: Path | IO[bytes], formats: list[str]) -> Pillow.Image:
     return Pillow.open(file, formats=formats)
 
 
+def is_one_picture(given: object) -> bool:
+    """Paths, bytes and arrays are iterable too, though not over pictures."""
+    if isinstance(given, np.ndarray):
+        return given.ndim < 4
+    return isinstance(given, str | PathLike | bytes | bytearray | Pillow.Image)
+
+
 def as_bgr(source: Source) -> Image:
     """Any picture that a program may hand over."""
     if isinstance(source, str | PathLike):

@@ -1,6 +1,8 @@
 """RTSP and HTTP streams, through PyAV."""
 
 import ssl
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 import av
@@ -8,10 +10,18 @@ import av
 from edge.config.service import CameraConfig
 from edge.errors import SourceError
 from edge.sources.decoded import picture_of
+from edge.sources.deinterlace import deinterlaced
 from edge.sources.frames import Frames
 
 # They share the slices of one frame, so they add no lag and keep no frames of their own.
 _DECODING_THREADS = 2
+
+
+def _decoded(container: av.container.InputContainer) -> Iterator[av.VideoFrame]:
+    for packet in container.demux(container.streams.video[0]):
+        # A lost packet spoils the picture only until the next key frame.
+        with suppress(av.InvalidDataError):
+            yield from packet.decode()
 
 
 def stream_frames(url: str, camera: CameraConfig) -> Frames:
@@ -23,13 +33,8 @@ def stream_frames(url: str, camera: CameraConfig) -> Frames:
             if not container.streams.video:
                 raise SourceError("the stream has no video")
             container.streams.video[0].codec_context.thread_count = _DECODING_THREADS
-            for packet in container.demux(video=0):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    continue  # A lost packet spoils the picture only until the next key frame.
-                for frame in frames:
-                    yield partial(picture_of, frame)
+            for frame in deinterlaced(_decoded(container)):
+                yield partial(picture_of, frame)
     except av.ExitError:
         raise SourceError(f"no picture for {camera.timeout_s:g} s") from None
     except av.FFmpegError as error:

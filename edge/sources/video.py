@@ -14,6 +14,7 @@ from edge.arrays import Image
 from edge.errors import InputError
 from edge.picture import Picture
 from edge.sources.decoded import picture_of
+from edge.sources.deinterlace import deinterlaced
 from edge.sources.images import MAX_PIXELS, TOO_LARGE, check_file
 
 log = logging.getLogger(__name__)
@@ -69,7 +70,7 @@ class Video:
         """
         count, time_s, zero_s, faults = 0, -1 / self.fps, None, list[Exception]()
         gaps = 0
-        for frame in self._decoded(faults):
+        for frame in deinterlaced(self._decoded(faults)):
             if zero_s is None and frame.time is not None and not self._is_raw:
                 zero_s = frame.time
             stamp_s = time_s if zero_s is None or frame.time is None else frame.time - zero_s

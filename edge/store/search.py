@@ -1,4 +1,4 @@
-"""Finding stored passages, in memory that does not grow with the database."""
+"""RegionScores stored passages, in memory that does not grow with the database."""
 
 import json
 import math

@@ -1,6 +1,7 @@
 """The chance that a plate's whole text is right."""
 
-from edge.inference.calibration import Calibration, log_odds, logistic
+from edge.inference.calibration import Calibration
+from edge.probability import log_odds, logistic
 from edge.text.correction import Corrected
 from edge.text.voting import Vote
 

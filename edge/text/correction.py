@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,7 @@ _PRESENCE_POWER = 3.0
 _LIKE_ITS_NEIGHBOUR = 12.0
 
 
-@dataclass(frozen=True)
-class Corrected:
+class Corrected(NamedTuple):
     """`regularity` is the chance that the serial follows one of its region's patterns."""
 
     serial: Serial
@@ -35,44 +35,41 @@ class Corrector:
     def __init__(self, formats: SerialFormats | None, gap_widths: float) -> None:
         self._formats, self._gap_widths = formats, gap_widths
 
-    def correct(self, serial: Serial, chances: Floats) -> Corrected:
-        """The likeliest serial, given each region's chance. Sure characters stay as they are."""
+    def correct(self, serial: Serial, regions: Floats) -> Corrected:
+        """The likeliest serial, given each region's probability. Sure characters do not change."""
         if (formats := self._formats) is None:
             return Corrected(serial, 0.0)
-        irregular = float(chances @ formats.irregular)
-        options = []
+        irregular, options = float(regions.dot(formats.irregular)), []
         for odds, variant in self._variants(serial):
-            seen, weights = formats.open_to_doubt(variant.glyphs), np.zeros(0)
-            if patterns := formats.by_length.get(len(seen)):
-                weights = patterns.fits(seen, variant.gaps) * chances[patterns.regions]
-            total = float(weights.sum()) + irregular
-            options.append((odds * total, total, variant, seen, weights))
-        merit, total, variant, seen, weights = max(options, key=lambda option: option[0])
-        regularity = (1 - irregular / total) * merit / sum(option[0] for option in options)
+            total = float(regions.dot(formats.match(variant).by_region)) + irregular
+            options.append((odds * total, total, variant))
+        merit, total, variant = max(options, key=lambda option: option[0])
+        regularity = (1 - irregular / total) * merit / sum([option[0] for option in options])
+        (seen, fits, _, _), glyphs = formats.match(variant), variant.glyphs
         if np.count_nonzero(seen) == len(seen):
             return Corrected(variant, regularity)
-        believed, glyphs = irregular * _by_neighbours(seen, variant), variant.glyphs
-        if len(weights):
-            believed += formats.by_length[len(seen)].expected(seen, weights)
+        believed = irregular * _by_neighbours(seen, variant)
+        if patterns := formats.by_length.get(len(seen)):
+            believed += patterns.expected(seen, fits * regions[patterns.regions])
         # A sure character keeps its own score, which its lack of rivals would round up to 1.
-        kept = [
-            chance if chance >= formats.sure_character else 1 for chance in glyphs.class_chances
-        ]
+        kept = [p if p >= formats.sure_character else 1 for p in glyphs.class_probabilities]
         believed *= (kept / believed.sum(axis=1))[:, None]
-        settled = Glyphs(glyphs.boxes_xyxy, glyphs.presence, believed)
+        settled = Glyphs(glyphs.boxes, glyphs.presence, believed)
         return Corrected(replace(variant, glyphs=settled), regularity)
 
     def _variants(self, serial: Serial) -> Iterator[tuple[float, Serial]]:
         """The serial as read, with a faint character added, or with a weak one dropped."""
         yield 1.0, serial
         glyphs, faint = serial.glyphs, serial.faint
-        for index in (-faint.presence).argsort()[:_MOST_DOUBTS].tolist():
+        if not faint.presence and min(glyphs.presence) >= _SURE_PRESENCE:
+            return
+        for index in np.argsort(faint.presence)[::-1][:_MOST_DOUBTS].tolist():
             longer = arrange(glyphs + faint[[index]], self._gap_widths)
-            rest = faint[np.arange(len(faint)) != index]
+            rest = faint.where(np.arange(len(faint)) != index)
             yield _odds_of(faint.presence[index]), replace(longer, faint=rest)
-        for index in glyphs.presence.argsort()[:_MOST_DOUBTS].tolist():
+        for index in np.argsort(glyphs.presence)[:_MOST_DOUBTS].tolist():
             if glyphs.presence[index] < _SURE_PRESENCE and len(glyphs) > 4:
-                shorter = arrange(glyphs[np.arange(len(glyphs)) != index], self._gap_widths)
+                shorter = arrange(glyphs.where(np.arange(len(glyphs)) != index), self._gap_widths)
                 odds = 1 / _odds_of(glyphs.presence[index])
                 yield odds, replace(shorter, faint=faint + glyphs[[index]])
 

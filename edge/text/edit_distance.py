@@ -91,7 +91,7 @@ class Dictionary:
         if not self._lists:
             self.distances("")  # Compile now, so that no frame waits for it.
 
-    def distances(self, seen: str, confidences: Floats | None = None) -> Floats:
+    def distances(self, seen: str, confidences: Sequence[float] | None = None) -> Floats:
         """The cost of turning `seen` into each word.
 
         With `confidences` (section 3.3.2), changing or dropping a character costs its confidence

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +16,11 @@ from edge.vision.lines import Serial
 
 ROUND = slice(ALPHABET.index("0"), None, ALPHABET.index("O"))
 # A row for each sure character, and a last one for any unsure character.
-_MAY_BECOME = np.array([[fold(a) == fold(b) for b in ALPHABET] for a in ALPHABET] + [[True] * 36])
+_MAY_BECOME = np.array([[fold(a) == fold(b) for b in ALPHABET] for a in ALPHABET] + [[1.0] * 36])
+_MAY_BE_ROUND = ALPHABET.index("0"), ALPHABET.index("O"), -1
 # The chance of seeing a gap where a pattern has one, where it has none, and in an irregular serial.
 _GAP_SEEN, _GAP_IMAGINED, _GAP_ANYWHERE = 0.8, 0.04, 0.15
-_ANY_LENGTH = 0.18
+_ANY_LENGTH, _MATCHES_KEPT, _GAPS_KEPT = 0.18, 16, 64
 
 
 class _Patterns:
@@ -36,11 +39,15 @@ class _Patterns:
         unseen = np.log((1 - seen) / (1 - _GAP_ANYWHERE))
         self._gap_gains = np.log(seen / _GAP_ANYWHERE) - unseen
         self._base = np.log([share / _ANY_LENGTH for _, share, _ in rows]) + unseen.sum(axis=1)
+        self._by_gaps = lru_cache(_GAPS_KEPT)(self._fits_of_gaps)
 
     def fits(self, probabilities: Floats, gaps: tuple[bool, ...]) -> Floats:
-        by_place = (probabilities @ self._allowed.T).take(self._cells)
-        by_gaps = np.exp(self._base + self._gap_gains @ np.array(gaps[1:], float))
-        return np.asarray(by_place.prod(axis=0) * by_gaps)
+        by_place = probabilities.dot(self._allowed.T).take(self._cells)
+        fits: Floats = np.multiply.reduce(by_place) * self._by_gaps(gaps)
+        return fits
+
+    def _fits_of_gaps(self, gaps: tuple[bool, ...]) -> Floats:
+        return np.asarray(np.exp(self._base + self._gap_gains @ np.array(gaps[1:], float)))
 
     def expected(self, probabilities: Floats, weights: Floats) -> Floats:
         """Each place's characters as the likeliest patterns see them, summed by `weights`."""
@@ -48,6 +55,19 @@ class _Patterns:
         views = self._allowed[self._kinds[best]] * probabilities
         views /= views.sum(axis=2, keepdims=True) + 1e-30
         return np.asarray(weights[best] @ views.reshape(len(best), -1)).reshape(views.shape[1:])
+
+
+class FormatMatch(NamedTuple):
+    """`seen` has each place's probabilities, with those of a sure character's rivals at zero.
+
+    `fits` is for each pattern of the serial's length, `by_region` their sum for each region, and
+    `total` their whole sum.
+    """
+
+    seen: Floats
+    fits: Floats
+    by_region: Floats
+    total: float
 
 
 class SerialFormats:
@@ -65,28 +85,35 @@ class SerialFormats:
                 share = max(1 - known.irregular, 1e-9) * pattern.weight / total
                 by_length[len(pattern.places)].append((index, share, pattern))
         self.by_length = {length: _Patterns(rows) for length, rows in by_length.items()}
+        # The plate's score, its origin and its correction each ask about the same serial.
+        self.match = lru_cache(_MATCHES_KEPT)(self._match)
 
-    def likelihoods(self, serial: Serial) -> Floats:
-        """How readily each region would issue this serial."""
-        own = np.zeros(len(ALL_REGIONS))
-        if patterns := self.by_length.get(len(serial.glyphs)):
-            fits = patterns.fits(self.open_to_doubt(serial.glyphs), serial.gaps)
-            own += np.bincount(patterns.regions, fits, len(ALL_REGIONS))
+    def probabilities(self, serial: Serial) -> Floats:
+        """Each region's share of the serials like this one that all of them issue."""
+        _, _, by_region, total = self.match(serial)
         # An irregular serial is as likely to look like some other region's as to be arbitrary.
-        return np.asarray(own + self.irregular * (1 + own.sum() / len(own)) / 2)
+        likelihoods: Floats = by_region + self.irregular * ((1 + total / len(by_region)) / 2)
+        likelihoods /= np.add.reduce(likelihoods)
+        return likelihoods
 
-    def open_to_doubt(self, glyphs: Glyphs) -> Floats:
-        """Each place's probabilities, with those of a sure character's rivals at zero."""
+    def _match(self, serial: Serial) -> FormatMatch:
+        seen, patterns = self._open_to_doubt(serial.glyphs), self.by_length.get(len(serial.gaps))
+        if patterns is None:
+            return FormatMatch(seen, np.zeros(0), np.zeros(len(ALL_REGIONS)), 0.0)
+        fits = patterns.fits(seen, serial.gaps)
+        by_region = np.bincount(patterns.regions, fits, len(ALL_REGIONS))
+        return FormatMatch(seen, fits, by_region, float(np.add.reduce(by_region)))
+
+    def _open_to_doubt(self, glyphs: Glyphs) -> Floats:
         rows = [
-            ALPHABET.index(character) if chance >= self.sure_character else -1
-            for character, chance in zip(glyphs.text, glyphs.class_chances, strict=True)
+            ALPHABET.index(character) if probability >= self.sure_character else -1
+            for character, probability in zip(glyphs.text, glyphs.class_probabilities, strict=True)
         ]
-        return np.asarray(_round_alike(glyphs.probabilities) * _MAY_BECOME[rows])
-
-
-def _round_alike(probabilities: Floats) -> Floats:
-    """Many plates print O and 0 alike, so the model's choice between them only breaks ties."""
-    alike = probabilities.astype(float)
-    pair = alike[:, ROUND]  # A view, since it is a slice.
-    pair[:] = (pair[:, :1] + pair[:, 1:]) ** 0.8 * pair**0.2
-    return alike
+        seen: Floats = glyphs.probabilities * _MAY_BECOME.take(rows, 0)
+        for place, row in enumerate(rows):
+            # Many plates print O and 0 alike, so the model's choice between them only breaks ties.
+            if row in _MAY_BE_ROUND:
+                zero, letter = seen[place, ROUND].tolist()
+                either = (zero + letter) ** 0.8
+                seen[place, ROUND] = either * zero**0.2, either * letter**0.2
+        return seen

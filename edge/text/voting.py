@@ -1,8 +1,10 @@
 """One serial from several readings of a plate, a character at a time."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +14,7 @@ from edge.vision.lines import Serial
 from edge.vision.reading import Reading
 
 
-@dataclass(frozen=True)
-class Vote:
+class Vote(NamedTuple):
     """`readings` are those of the winning length, best first, and the serial has the best one's
     boxes. `agreement` is a factor up to 1 for the doubt that other lengths cast on it.
     """
@@ -29,13 +30,13 @@ class Vote:
     @property
     def score(self) -> float:
         """The characters' raw score, before any format is applied."""
-        return float(self.serial.glyphs.confidences.prod()) * self.agreement
+        return math.prod(self.serial.glyphs.confidences) * self.agreement
 
 
 def weight_of(reading: Reading) -> float:
     """Sure readings count most, and large ones."""
-    height = float(reading.serial.glyphs.sizes_wh[:, 1].mean())
-    return (reading.serial.confidence**2 + 1e-6) * height
+    heights = reading.serial.glyphs.heights
+    return (reading.serial.confidence**2 + 1e-6) * sum(heights) / len(heights)
 
 
 def _say_of(reading: Reading) -> float:
@@ -58,18 +59,18 @@ def vote(readings: Sequence[Reading]) -> Vote:
     winners = max(by_length.values(), key=lambda group: sum(map(_say_of, group)))
     weights, serials = np.array([_say_of(r) for r in winners]), [r.serial for r in winners]
 
-    def mean(values: Sequence[object]) -> Floats:
-        return np.asarray(np.tensordot(weights / weights.sum(), np.array(values, float), 1))
+    shares = weights / weights.sum()
 
-    best, presence = serials[0], mean([serial.glyphs.presence for serial in serials])
+    def mean(values: Sequence[object]) -> Floats:
+        return np.asarray((np.array(values, float).T @ shares).T)
+
+    best, presence = serials[0], mean([serial.glyphs.presence for serial in serials]).tolist()
     # What is faint in the best reading fades if the others seldom see it.
-    faint = best.faint.presence * mean([bool(serial.faint) for serial in serials])
+    faint = (best.faint.presence * mean([bool(serial.faint) for serial in serials])).tolist()
     serial = replace(
         best,
-        glyphs=Glyphs(
-            best.glyphs.boxes_xyxy, presence, mean([s.glyphs.probabilities for s in serials])
-        ),
+        glyphs=Glyphs(best.glyphs.boxes, presence, mean([s.glyphs.probabilities for s in serials])),
         gaps=tuple((mean([serial.gaps for serial in serials]) > 0.5).tolist()),
-        faint=replace(best.faint, presence=faint),
+        faint=Glyphs(best.faint.boxes, faint, best.faint.probabilities),
     )
     return Vote(serial, winners, float(weights.sum() / sum(map(_say_of, counted))) ** 0.5)

@@ -1,16 +1,15 @@
-"""From loose characters to a serial: which are tall, how they lean, and in what order they go."""
+"""From loose characters to a serial: how they lean, and in what order they go."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter, sub
 from statistics import median
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from edge.arrays import Floats
 from edge.vision.glyphs import NO_GLYPHS, Glyphs
 
 # Two rows are at least a character's height apart. Stacked and Russian characters stay within half.
@@ -19,8 +18,12 @@ _STRAY_PX = 1.5
 # A second row that is this much lower in height is a state's name or a slogan.
 _SMALL_PRINT = 0.6
 
+_Place = tuple[float, float, float, float, int]
+"""A character's x, y, width, height and index."""
+_Y, _WIDTH, _HEIGHT, _INDEX = map(itemgetter, (1, 2, 3, 4))
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Serial:
     """Characters in reading order. `gaps` says which of them follow a gap or start a second row.
 
@@ -35,107 +38,102 @@ class Serial:
 
     @property
     def display(self) -> str:
-        return "".join(" " * gap + c for gap, c in zip(self.gaps, self.glyphs.text, strict=True))
+        pairs = zip(self.gaps, self.glyphs.text, strict=True)
+        return "".join([f" {character}" if gap else character for gap, character in pairs])
 
     @property
     def confidence(self) -> float:
         """A raw score, from 0 to 1, that every character is right and none is missing."""
-        complete = math.prod(1 - presence for presence in self.faint.presence.tolist())
-        return float(math.prod(self.glyphs.confidences.tolist()) * complete)
-
-
-def tall_cluster(heights: Floats, merge_ratio: float) -> Floats:
-    """Mark the taller of two height clusters, or all if the two are alike (section 3.2).
-
-    In one dimension the best two-means split is a cut in the sorted values, so try each cut.
-    """
-    count = len(heights)
-    if count < 2:
-        return np.ones(count, bool)
-    ordered = np.sort(heights)
-    below = np.arange(1, count)
-    sums = np.cumsum(ordered)[:-1]
-    short, tall = sums / below, (ordered.sum() - sums) / (count - below)
-    cut = np.argmax(below * (count - below) * (tall - short) ** 2)
-    if tall[cut] < merge_ratio * short[cut]:
-        return np.ones(count, bool)
-    return np.asarray(heights > ordered[cut])
+        score = math.prod(self.glyphs.confidences)
+        for presence in self.faint.presence:
+            score *= 1 - presence
+        return score
 
 
 def line_angle_deg(points_xy: Sequence[Sequence[float]]) -> float:
     """The slope of a line fitted with Welsch's loss, which discounts stray points."""
-    mean_x, mean_y = (sum(side) / len(side) for side in zip(*points_xy, strict=True))
-    offsets = [(x - mean_x, y - mean_y) for x, y in points_xy]
-    slope = sum(x * y for x, y in offsets) / (sum(x * x for x, _ in offsets) or math.inf)
+    xs, ys = zip(*points_xy, strict=True)
+    mean_x, mean_y, rise, run = sum(xs) / len(xs), sum(ys) / len(ys), 0.0, 0.0
+    for x, y in points_xy:
+        rise, run = rise + (x - mean_x) * (y - mean_y), run + (x - mean_x) * (x - mean_x)
+    slope = rise / (run or math.inf)
     # With no stray point, that loss gives the plain least-squares line, only much more slowly.
-    if all(abs(y - slope * x) < _STRAY_PX for x, y in offsets):
+    if max([abs(y - mean_y - slope * (x - mean_x)) for x, y in points_xy]) < _STRAY_PX:
         return math.degrees(math.atan(slope))
     points = np.array(points_xy, np.float32)
     dx, dy, _, _ = cv2.fitLine(points, cv2.DIST_WELSCH, 0, 0.01, 0.01).ravel()
     return (math.degrees(math.atan2(dy, dx)) + 90) % 180 - 90
 
 
-class _Place(NamedTuple):
-    """A character's centre and size. A plate has so few that plain numbers beat arrays."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-    number: int
-
-
 def _places(glyphs: Glyphs) -> list[_Place]:
     return [
-        _Place((left + right) / 2, (top + bottom) / 2, right - left, bottom - top, number)
-        for number, (left, top, right, bottom) in enumerate(glyphs.boxes_xyxy.tolist())
+        ((left + right) / 2, (top + bottom) / 2, right - left, bottom - top, index)
+        for index, (left, top, right, bottom) in enumerate(glyphs.boxes)
     ]
 
 
 def _levelled(places: list[_Place], tilt_deg: float) -> list[_Place]:
     cos, sin = math.cos(math.radians(tilt_deg)), math.sin(math.radians(tilt_deg))
-    return [_Place(cos * x + sin * y, cos * y - sin * x, w, h, n) for x, y, w, h, n in places]
+    return [(cos * x + sin * y, cos * y - sin * x, w, h, index) for x, y, w, h, index in places]
 
 
 def arrange(glyphs: Glyphs, gap_widths: float) -> Serial:
     """Order at least one character into one or two rows, top first and left to right."""
     places = _places(glyphs)
-    height, tilt = median(place.height for place in places), _rough_tilt_deg(places)
+    height, tilt = median(map(_HEIGHT, places)), _rough_tilt_deg(sorted(places))
     rows = _split_rows(_levelled(places, tilt), height)
-    row_heights = [max(place.height for place in row) for row in rows]
-    if min(row_heights) < _SMALL_PRINT * max(row_heights):
-        tallest = rows[row_heights.index(max(row_heights))]
-        return arrange(glyphs[[place.number for place in tallest]], gap_widths)
-    full_height = [p.number for p in max(rows, key=len) if abs(p.height / height - 1) < 0.2]
-    if len(full_height) >= 3:
-        tilt = line_angle_deg([places[number][:2] for number in full_height])
-    rows = [_left_to_right(row) for row in _split_rows(_levelled(places, tilt), height)]
-    ordered = glyphs[[place.number for row in rows for place in row]]
-    gaps = [gap for row in rows for gap in (True, *_gaps(row, gap_widths))]
-    return Serial(ordered, (False, *gaps[1:]), tilt, len(rows))
+    if len(rows) > 1:
+        lower, taller = sorted(rows, key=lambda row: max(map(_HEIGHT, row)))
+        if max(map(_HEIGHT, lower)) < _SMALL_PRINT * max(map(_HEIGHT, taller)):
+            return arrange(glyphs[list(map(_INDEX, taller))], gap_widths)
+    full = [places[i][:2] for _, _, _, h, i in max(rows, key=len) if 0.8 < h / height < 1.2]
+    if len(full) >= 3:
+        rough, tilt = tilt, line_angle_deg(full)
+        if abs(tilt - rough) > 2:
+            rows = _split_rows(_levelled(places, tilt), height)
+    order, gaps = list[int](), list[bool]()
+    for row in map(_left_to_right, rows):
+        gaps += [bool(order), *_gaps(row, gap_widths)]
+        order += map(_INDEX, row)
+    return Serial(glyphs[order], tuple(gaps), tilt, len(rows))
+
+
+def rows_of(serial: Serial) -> list[Serial]:
+    """Each of its rows, as a serial of its own."""
+    glyphs, gaps = serial.glyphs, serial.gaps
+    rows = _split_rows(_levelled(_places(glyphs), serial.tilt_deg), median(glyphs.heights))
+    orders = [sorted(map(_INDEX, row)) for row in rows]
+    return [
+        Serial(glyphs[o], (False, *(gaps[i] for i in o[1:])), serial.tilt_deg, 1) for o in orders
+    ]
 
 
 def in_its_rows(serial: Serial, others: Glyphs) -> Glyphs:
     """Those of `others` that stand level with one of the serial's characters."""
     own, theirs = (_levelled(_places(g), serial.tilt_deg) for g in (serial.glyphs, others))
-    return others[[p.number for p in theirs if any(abs(p.y - q.y) < 0.4 * q.height for q in own)]]
+    return others.where([any(abs(_Y(p) - y) < 0.4 * h for _, y, _, h, _ in own) for p in theirs])
 
 
-def _rough_tilt_deg(places: list[_Place]) -> float:
+def _rough_tilt_deg(by_x: list[_Place]) -> float:
     """The median direction to the nearest character on the right, which is mostly in the row."""
     angles = []
-    for x, y, *_ in places:
-        # Within 45 degrees of level.
-        steps = [(p.x - x, p.y - y) for p in places if abs(p.y - y) < p.x - x]
-        if steps:
-            dx, dy = min(steps, key=lambda step: math.hypot(*step))
-            angles.append(math.degrees(math.atan2(dy, dx)))
-    return median(angles or [0.0])
+    for start, (x, y, _, _, _) in enumerate(by_x, 1):
+        nearest, angle = math.inf, None
+        for other in by_x[start:]:
+            dx, dy = other[0] - x, other[1] - y
+            if dx >= nearest:
+                break
+            if -dx < dy < dx and (distance := math.hypot(dx, dy)) < nearest:  # Within 45 degrees.
+                nearest, angle = distance, math.atan2(dy, dx)
+        if angle is not None:
+            angles.append(angle)
+    return math.degrees(median(angles or [0.0]))
 
 
 def _split_rows(places: list[_Place], height: float) -> list[list[_Place]]:
-    places = sorted(places, key=lambda place: place.y)
-    gaps = [lower.y - upper.y for upper, lower in pairwise(places)]
+    places = sorted(places, key=_Y)
+    ys = list(map(_Y, places))
+    gaps = list(map(sub, ys[1:], ys))
     if max(gaps, default=0) < _ROW_GAP_HEIGHTS * height:
         return [places]
     cut = gaps.index(max(gaps)) + 1
@@ -144,14 +142,13 @@ def _split_rows(places: list[_Place], height: float) -> list[list[_Place]]:
 
 def _left_to_right(row: list[_Place]) -> list[_Place]:
     """Letters that are stacked in one column go top first."""
-    columns: list[list[_Place]] = []
-    for place in sorted(row):
-        last = columns[-1][-1] if columns else place
-        if place.x - last.x < 0.7 * place.width and abs(place.y - last.y) > 0.6 * place.height:
-            columns[-1].append(place)
+    ordered, start = sorted(row), 0
+    for end, (last, (x, y, width, height, _)) in enumerate(pairwise(ordered.copy()), 2):
+        if x - last[0] < 0.7 * width and abs(y - last[1]) > 0.6 * height:
+            ordered[start:end] = sorted(ordered[start:end], key=_Y)
         else:
-            columns.append([place])
-    return [place for column in columns for place in sorted(column, key=lambda p: p.y)]
+            start = end - 1
+    return ordered
 
 
 def _gaps(row: list[_Place], gap_widths: float) -> list[bool]:
@@ -159,10 +156,8 @@ def _gaps(row: list[_Place], gap_widths: float) -> list[bool]:
     if len(row) < 3:
         return [False] * (len(row) - 1)
     # A narrow 1 has a full-width cell on some plates and not on others, so it gets half of one.
-    usual = median(sorted(place.width for place in row)[len(row) // 3 :])
-    cells = [(place.x, (place.width + max(place.width, usual)) / 2) for place in row]
-    spaces = [
-        next_x - x - (width + following) / 2 for (x, width), (next_x, following) in pairwise(cells)
-    ]
+    usual = median(sorted(map(_WIDTH, row))[len(row) // 3 :])
+    cells = [(x, (w + (w if w > usual else usual)) / 4) for x, _, w, _, _ in row]
+    spaces = [next_x - x - half - next_half for (x, half), (next_x, next_half) in pairwise(cells)]
     least = max(sorted(spaces)[(len(spaces) - 1) // 3], 0) + gap_widths * usual
     return [space > least for space in spaces]

@@ -21,13 +21,10 @@ def is_partial(reading: Reading) -> bool:
 
 def is_at_the_edge(reading: Reading) -> bool:
     glyphs, (height, width) = reading.serial.glyphs, reading.image_bgr.shape[:2]
-    (left, top, right, bottom), (start, _, end, _) = (
-        glyphs.extent_xyxy.tolist(),
-        reading.plate_xyxy.tolist(),
-    )
+    start, _, end, _ = reading.plate_xyxy
     if end - start >= _CROPPED_SHARE * width:
         return False
-    tall = median(glyphs.sizes_wh[:, 1].tolist())
+    (left, top, right, bottom), tall = glyphs.extent_xyxy, median(glyphs.heights)
     return min(top, height - bottom) < _ROOM_ABOVE * tall or any(
         room < (_ROOM_WITH_GAP if beyond < 0.2 * tall else _ROOM) * tall
         for room, beyond in ((left, start), (width - right, width - end))

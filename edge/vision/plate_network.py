@@ -1,28 +1,26 @@
-"""The plate network, run on a window. Its CenterNet is section 3.1 of the country-code paper."""
+"""A plate network, run on a window. Its CenterNet is section 3.1 of the country-code paper."""
 
 import math
-from dataclasses import dataclass
-
-import numpy as np
+from typing import NamedTuple
 
 from edge.arrays import Floats, Image
 from edge.config.reading import CharactersConfig
 from edge.errors import ModelError
+from edge.geometry import at_least, suppress
 from edge.inference.backends import Network
+from edge.probability import softmax
 from edge.regions import ALL_REGIONS
-from edge.vision.centernet import at_least, decode, suppress
+from edge.vision.centernet import BOX_CHANNELS, decode
 from edge.vision.glyphs import NO_GLYPHS, Glyphs
-from edge.vision.lines import tall_cluster
 from edge.vision.views import CODE_MAP, SERIAL_MAP, code_window
 from edge.vision.window import Window, cut_view
 
 
-@dataclass(frozen=True)
-class Sighting:
+class NetworkOutput(NamedTuple):
     """The network's output for one window, from which characters are decoded on demand."""
 
     window: Window
-    view_wh: tuple[int, int]
+    view_bgr: Image
     centres: Floats
     region_logits: Floats
     plate_logit: float
@@ -31,60 +29,50 @@ class Sighting:
 
 
 class PlateNetwork:
+    """The quick network or the wide one. Their outputs have one layout."""
+
     def __init__(self, network: Network, config: CharactersConfig) -> None:
         if network.spec.classes != ALL_REGIONS:
             raise ModelError(
                 "the plate model knows other regions than this version; train it again"
             )
-        self._network, self._config = network, config
+        self._network, self._spec, self._config = network, network.spec, config
 
-    def look(
+    def infer(
         self, image_bgr: Image, window: Window, view_wh: tuple[int, int] | None = None
-    ) -> Sighting:
-        view_wh = view_wh or self._network.spec.input_wh
-        centres, logits, features = self._network.run(cut_view(image_bgr, window, view_wh))
-        is_plate, is_cut = logits[-2:].tolist()
-        return Sighting(window, view_wh, centres, logits[:-2], is_plate, is_cut, features)
+    ) -> NetworkOutput:
+        view = cut_view(image_bgr, window, view_wh or self._spec.input_wh)
+        centres, logits, features = self._network.run(view)
+        is_plate, is_cut = logits.item(-2), logits.item(-1)
+        return NetworkOutput(window, view, centres, logits[:-2], is_plate, is_cut, features)
 
-    def serial(self, sighting: Sighting, min_score: float | None = None) -> Glyphs:
-        """What the model takes for characters of the serial, surest first."""
-        return self._decode(sighting, SERIAL_MAP, min_score or self._config.min_score)
+    def serial(self, output: NetworkOutput, min_score: float | None = None) -> Glyphs:
+        """What the model takes for characters of the serial, from left to right."""
+        return self._decode(output, SERIAL_MAP, min_score or self._config.min_score)
 
-    def small_letters(self, sighting: Sighting, min_score: float | None = None) -> Glyphs:
-        """What the model takes for letters of a country code, surest first."""
-        return self._decode(sighting, CODE_MAP, min_score or self._config.min_score)
+    def small_letters(self, output: NetworkOutput, min_score: float | None = None) -> Glyphs:
+        """What the model takes for letters of a country code, from left to right."""
+        return self._decode(output, CODE_MAP, min_score or self._config.min_score)
 
-    def by_height(self, sighting: Sighting) -> tuple[Glyphs, Glyphs]:
-        """Tall characters and small ones, told apart as the paper does (section 3.2)."""
-        everything = self.serial(sighting) + self.small_letters(sighting)
-        is_tall = tall_cluster(everything.sizes_wh[:, 1], self._config.merge_height_ratio)
-        return everything[is_tall], everything[~is_tall]
-
-    def code_letters(self, sighting: Sighting) -> Glyphs:
-        """The small letters, by whichever split the settings choose."""
-        if self._config.split == "learned":
-            return self.small_letters(sighting)
-        return self.by_height(sighting)[1]
-
-    def magnify(self, image_bgr: Image, hints: Glyphs, angle_deg: float) -> Sighting:
+    def magnify(self, image_bgr: Image, hints: Glyphs, angle_deg: float) -> NetworkOutput:
         """Look closely at the surest of some small letters, and at its neighbours."""
-        boxes, centres = hints.boxes_xyxy.tolist(), hints.centres_xy.tolist()
-        reach = 1.5 * (boxes[0][3] - boxes[0][1])
-        near = [b for b, c in zip(boxes, centres, strict=True) if math.dist(c, centres[0]) < reach]
-        return self.look(image_bgr, code_window(near, angle_deg))
+        surest, centres = hints.presence.index(max(hints.presence)), hints.centres_xy
+        reach = 1.5 * hints.heights[surest]
+        near = hints.where([math.dist(centre, centres[surest]) < reach for centre in centres])
+        return self.infer(image_bgr, code_window(near.boxes, angle_deg))
 
-    def _decode(self, sighting: Sighting, which: int, min_score: float) -> Glyphs:
-        spec = self._network.spec
-        centres = decode(sighting.centres, spec.stride_xy, spec.centre_maps, min_score, which)
-        if not centres.scores:
+    def _decode(self, output: NetworkOutput, centre_map: int, min_score: float) -> Glyphs:
+        spec = self._spec
+        if not (peaks := decode(output.centres, spec.stride_xy, min_score, centre_map)):
             return NO_GLYPHS
-        # An I is a few pixels wide, so two sightings of it could miss each other altogether.
-        widened = [at_least(box, 1.5 * spec.stride_xy[0]) for box in centres.boxes_xyxy]
+        # An I is a few pixels wide, so two peaks for it could miss each other altogether.
+        widened = [at_least(peak.box_xyxy, 1.5 * spec.stride_xy[0]) for peak in peaks]
         kept = suppress(widened, self._config.max_overlap, of_smaller=True)
-        odds = np.exp(centres.class_logits[kept])
-        boxes = [centres.boxes_xyxy[index] for index in kept]
+        kept.sort(key=widened.__getitem__)
+        presence, boxes, cells = zip(*map(peaks.__getitem__, kept), strict=True)
+        rows = output.centres.reshape(-1, output.centres.shape[2]).take(cells, 0)
         return Glyphs(
-            boxes_xyxy=np.array(sighting.window.glyphs_from_view(boxes, sighting.view_wh)),
-            presence=np.array([centres.scores[index] for index in kept]),
-            probabilities=odds / odds.sum(axis=1, keepdims=True),
+            output.window.glyphs_from_view(boxes, output.view_bgr.shape[1::-1]),
+            presence,
+            softmax(rows[:, BOX_CHANNELS + spec.centre_maps :]),
         )

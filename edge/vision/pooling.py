@@ -1,35 +1,34 @@
 """One set of characters from several looks at a plate."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import add
 
 import numpy as np
 
-from edge.vision.centernet import at_least, overlap, suppress
+from edge.geometry import at_least, overlap, suppress
 from edge.vision.glyphs import Glyphs
 
 
-def pooled(looks: Sequence[Glyphs], max_overlap: float) -> Glyphs:
-    """Average the sightings of each character. A look that misses one counts against it."""
-    seen = reduce(add, looks)
-    if len(looks) == 1 or not len(seen):
-        return seen
-    look_of = [number for number, look in enumerate(looks) for _ in range(len(look))]
-    presence = seen.presence.tolist()
+def pooled(looks: Sequence[Glyphs], weights: Sequence[float], max_overlap: float) -> Glyphs:
+    """Each character's weighted mean. A look that misses one counts against it."""
+    look_of = [number for number, look in enumerate(looks) for _ in look.presence]
+    if len(looks) == 1 or not look_of:
+        return looks[0]
+    seen = [box for look in looks for box in look.boxes]
+    votes = [p * weight for look, weight in zip(looks, weights, strict=True) for p in look.presence]
     # A narrow character shifts by more than its width from one look to the next.
-    boxes = [at_least(box, 0.28 * (box[3] - box[1])) for box in seen.boxes_xyxy.tolist()]
-    order = sorted(range(len(boxes)), key=lambda index: -presence[index])
+    boxes = [at_least(box, 0.28 * (box[3] - box[1])) for box in seen]
+    order = sorted(range(len(boxes)), key=lambda index: -votes[index])
     kept = suppress([boxes[index] for index in order], max_overlap, of_smaller=True)
-    leaders = [boxes[order[index]] for index in kept]
-    weights, counted = np.zeros((len(leaders), len(seen))), set()
+    leaders = sorted(boxes[order[index]] for index in kept)
+    shares, counted = np.zeros((len(leaders), len(seen))), set()
     for index in order:
         left, _, right, _ = box = boxes[index]
-        shares = [overlap(box, to) if to[0] < right and to[2] > left else 0.0 for to in leaders]
-        character = shares.index(max(shares))
+        fits = [overlap(box, to) if to[0] < right and to[2] > left else 0.0 for to in leaders]
+        character = fits.index(max(fits))
         if (character, look_of[index]) not in counted:
             counted.add((character, look_of[index]))
-            weights[character, index] = presence[index]
-    totals = weights.sum(axis=1)
-    weights /= totals[:, None]
-    return Glyphs(weights @ seen.boxes_xyxy, totals / len(looks), weights @ seen.probabilities)
+            shares[character, index] = votes[index]
+    totals = shares.sum(axis=1)
+    shares /= totals[:, None]
+    probabilities = shares @ np.concatenate([look.probabilities for look in looks])
+    return Glyphs((shares @ seen).tolist(), (totals / sum(weights)).tolist(), probabilities)

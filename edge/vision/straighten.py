@@ -3,11 +3,9 @@
 import math
 from statistics import fmean, median
 
-import numpy as np
-
-from edge.arrays import Floats
+from edge.geometry import Box, hull, turned
 from edge.vision.lines import Serial
-from edge.vision.window import Window, levelling, move_points
+from edge.vision.window import Window
 
 # A plate's height over its serial's: from a European plate with a tight border to a US one.
 _HEIGHT_RATIOS = {1: (1.65, 2.4), 2: (1.25, 1.45)}
@@ -19,18 +17,17 @@ _LEAST_ROOM, _MOST_BESIDE, _MOST_ABOVE, _LONG_HEIGHTS = 0.15, 1.2, (0.4, 0.8), 4
 _LONG_BOX, _LONGEST_HEIGHTS = 6.5, 8.0
 
 
-def _levelled_extent(serial: Serial) -> tuple[float, float, float, float]:
-    centres = move_points(serial.glyphs.centres_xy, levelling(serial.tilt_deg))
-    halves = serial.glyphs.sizes_wh / 2
-    (left, top), (right, bottom) = (centres - halves).min(axis=0), (centres + halves).max(axis=0)
-    return left, top, right, bottom
+def _levelled_extent(serial: Serial) -> Box:
+    glyphs = serial.glyphs
+    centres = (turned(x, y, serial.tilt_deg) for x, y in glyphs.centres_xy)
+    each = zip(centres, glyphs.widths, glyphs.heights, strict=True)
+    return hull((x - w / 2, y - h / 2, x + w / 2, y + h / 2) for (x, y), w, h in each)
 
 
 def _turned_window(
     left: float, right: float, middle: float, height: float, tilt_deg: float
 ) -> Window:
-    x, y = move_points(np.array([(left + right) / 2, middle]), levelling(-tilt_deg))
-    return Window((x, y), (right - left, height), tilt_deg)
+    return Window(turned((left + right) / 2, middle, -tilt_deg), (right - left, height), tilt_deg)
 
 
 def serial_window(serial: Serial) -> Window:
@@ -41,16 +38,16 @@ def serial_window(serial: Serial) -> Window:
 
 def level_window(first: Window, serial: Serial) -> Window:
     """A window along the serial, as long as the `first` one, that cuts none of it."""
-    turn, (left, top, right, bottom) = levelling(serial.tilt_deg), _levelled_extent(serial)
+    left, top, right, bottom = _levelled_extent(serial)
     first_width, first_height = first.size_wh
     tilt = math.radians(abs(serial.tilt_deg - first.angle_deg))
 
-    least, most = np.multiply(_HEIGHT_RATIOS[serial.rows], bottom - top)
+    least, most = (ratio * (bottom - top) for ratio in _HEIGHT_RATIOS[serial.rows])
     height = min(max((first_height - first_width * math.tan(tilt)) * math.cos(tilt), least), most)
     half_length = (first_width - height * math.sin(tilt) / 2) / math.cos(tilt) / 2
-    middle = move_points(np.array(first.centre_xy), turn)[0]
+    middle = turned(*first.centre_xy, serial.tilt_deg)[0]
     # The room at each end lets in a character that the first window cut off.
-    room = _END_ROOM_HEIGHTS * fmean(serial.glyphs.sizes_wh[:, 1].tolist())
+    room = _END_ROOM_HEIGHTS * fmean(serial.glyphs.heights)
     left, right = min(left - room, middle - half_length), max(right + room, middle + half_length)
     return _turned_window(left, right, (top + bottom) / 2, height, serial.tilt_deg)
 
@@ -59,10 +56,10 @@ def tightened(window: Window, serial: Serial) -> Window:
     """A window cut down to the most that a plate reaches beyond its serial, for loose crops."""
     cos, sin = math.cos(math.radians(window.angle_deg)), math.sin(math.radians(window.angle_deg))
     (x, y), (width, height) = window.centre_xy, window.size_wh
-    offsets = [(cx - x, cy - y) for cx, cy in serial.glyphs.centres_xy.tolist()]
-    along = [cos * dx + sin * dy for dx, dy in offsets]
-    across = [cos * dy - sin * dx for dx, dy in offsets]
-    tallest = max(serial.glyphs.sizes_wh[:, 1].tolist())
+    centres = serial.glyphs.centres_xy
+    along = [cos * (cx - x) + sin * (cy - y) for cx, cy in centres]
+    across = [cos * (cy - y) - sin * (cx - x) for cx, cy in centres]
+    tallest = max(serial.glyphs.heights)
     ends = max(
         _MOST_BEYOND[0] * tallest, (_SHORTEST_HEIGHTS * tallest - max(along) + min(along)) / 2
     )
@@ -74,16 +71,17 @@ def tightened(window: Window, serial: Serial) -> Window:
     return Window(centre, (right - left, bottom - top), window.angle_deg)
 
 
-def serial_box(serial: Serial) -> Floats:
+def serial_box(serial: Serial) -> Box:
     """About where the plate's edges are, going by its characters."""
-    room = median(serial.glyphs.sizes_wh[:, 1].tolist()) * np.array([_END_ROOM_HEIGHTS, 0.2])
-    return np.asarray(serial.glyphs.extent_xyxy + np.r_[-room, room])
+    (left, top, right, bottom), height = serial.glyphs.extent_xyxy, median(serial.glyphs.heights)
+    beside, above = _END_ROOM_HEIGHTS * height, 0.2 * height
+    return left - beside, top - above, right + beside, bottom + above
 
 
-def fitted_box(plate_xyxy: Floats, serial: Serial) -> Floats:
+def fitted_box(plate_xyxy: Box, serial: Serial) -> Box:
     """The locator's box, brought within the room that plates have around such a serial."""
-    left, top, right, bottom = serial.glyphs.extent_xyxy.tolist()
-    tall = max(serial.glyphs.sizes_wh[:, 1].tolist())
+    left, top, right, bottom = serial.glyphs.extent_xyxy
+    tall = max(serial.glyphs.heights)
     is_long = (
         right - left > _LONG_HEIGHTS * tall or plate_xyxy[2] - plate_xyxy[0] > _LONG_BOX * tall
     )
@@ -93,9 +91,9 @@ def fitted_box(plate_xyxy: Floats, serial: Serial) -> Floats:
     above = (_MOST_ABOVE[0] if is_snug else _MOST_ABOVE[1]) * tall
     above += _MOST_BESIDE * tall * abs(math.sin(math.radians(serial.tilt_deg)))
     least = _LEAST_ROOM * tall
-    return np.asarray(
-        plate_xyxy.clip(
-            (left - beside, top - above, right + least, bottom + least),
-            (left - least, top - least, right + beside, bottom + above),
-        )
+    return (
+        min(max(plate_xyxy[0], left - beside), left - least),
+        min(max(plate_xyxy[1], top - above), top - least),
+        max(min(plate_xyxy[2], right + beside), right + least),
+        max(min(plate_xyxy[3], bottom + above), bottom + least),
     )

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-from edge.vision.centernet import Box
+from edge.geometry import Box
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     """A rectangle in a picture. A positive angle means that its right end is lower."""
 
     centre_xy: tuple[float, float]
@@ -20,9 +19,9 @@ class Window:
     angle_deg: float = 0.0
 
     @classmethod
-    def around(cls, box_xyxy: Floats, margin: float = 0.0) -> "Window":
+    def around(cls, box_xyxy: Box | Floats, margin: float = 0.0) -> "Window":
         """The upright window over a box, widened on each side by a share of its size."""
-        left, top, right, bottom = box_xyxy.tolist()
+        left, top, right, bottom = box_xyxy
         grow = 1 + 2 * margin
         centre = (left + right) / 2, (top + bottom) / 2
         return cls(centre, ((right - left) * grow, (bottom - top) * grow))
@@ -44,7 +43,7 @@ class Window:
             ]
         )
 
-    def glyphs_from_view(self, boxes_xyxy: Sequence[Box], view_wh: tuple[int, int]) -> list[Box]:
+    def glyphs_from_view(self, boxes_xyxy: Sequence[Box], view_wh: Sequence[int]) -> list[Box]:
         """Character boxes in a view, back in the picture. Each keeps its own width and height."""
         cos, sin = math.cos(math.radians(self.angle_deg)), math.sin(math.radians(self.angle_deg))
         (middle_x, middle_y), (width, height) = self.centre_xy, view_wh
@@ -86,14 +85,15 @@ def warp(image: Image, to_view: Floats, view_wh: tuple[int, int]) -> Image:
     """Resample through an affine map whose coordinates put pixel edges on whole numbers."""
     (a, b, shift_x), (c, d, shift_y) = to_view.tolist()
     (width, height), area = view_wh, a * d - b * c
-    corners = [(u - shift_x, v - shift_y) for u in (0, width) for v in (0, height)]
-    xs, ys = (
-        [(d * u - b * v) / area for u, v in corners],
-        [(a * v - c * u) / area for u, v in corners],
-    )
-    left = int(min(max(min(xs) - 1, 0), image.shape[1] - 1))
-    top = int(min(max(min(ys) - 1, 0), image.shape[0] - 1))
-    image = image[top : max(int(max(ys) + 2), top + 1), left : max(int(max(xs) + 2), left + 1)]
+    u, v = width / 2 - shift_x, height / 2 - shift_y
+    x, y = (d * u - b * v) / area, (a * v - c * u) / area
+    reach_x = (abs(d) * width + abs(b) * height) / abs(2 * area) + 1
+    reach_y = (abs(c) * width + abs(a) * height) / abs(2 * area) + 1
+    left = int(min(max(x - reach_x, 0), image.shape[1] - 1))
+    top = int(min(max(y - reach_y, 0), image.shape[0] - 1))
+    image = image[
+        top : max(int(y + reach_y + 1), top + 1), left : max(int(x + reach_x + 1), left + 1)
+    ]
     shift_x, shift_y = shift_x + a * left + b * top, shift_y + c * left + d * top
     shrink_x, shrink_y = max(int(1 / math.hypot(a, c)), 1), max(int(1 / math.hypot(b, d)), 1)
     if shrink_x * shrink_y > 1:  # Bilinear sampling aliases when it skips pixels, so average first.

@@ -1,6 +1,7 @@
 """Measuring how well a camera shows a plate, and saying what to change."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -23,6 +24,7 @@ _CHARACTER_PX = 24
 _CHARACTER_SHARE = 0.55
 # A turned picture must read this much more like a plate, in log odds, for the turn to be advised.
 _TURN_LEAD = 3.0
+Orientation = tuple[int, bool]
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Gauge:
 
 def gauges(reading: Reading, config: AimingConfig) -> list[Gauge]:
     width_px, tilt_deg = reading.plate_xyxy[2] - reading.plate_xyxy[0], abs(reading.serial.tilt_deg)
-    height_px = float(np.median(reading.serial.glyphs.sizes_wh[:, 1]))
+    height_px = float(np.median(reading.serial.glyphs.heights))
     grey = _grey(reading.image_bgr, serial_window(reading.serial), height_px)
     size = _size(width_px, config)
     if is_at_the_edge(reading):
@@ -51,7 +53,7 @@ def gauges(reading: Reading, config: AimingConfig) -> list[Gauge]:
 def unread_gauges(reader: PlateReader, picture: Picture, camera: CameraConfig) -> list[Gauge]:
     """Where nothing was read: those of the likeliest plate, or the picture's exposure."""
     config, field = reader.config, field_of(picture, camera.zones)
-    for found in reader.search(picture, field, keen=True).candidates:
+    for found in reader.search(picture, field, include_weak=True).candidates:
         if not camera.zones or zone_of(found.box_xyxy, picture.size_wh, camera.zones):
             window = Window.around(found.box_xyxy, margin=-0.15)
             grey = _grey(
@@ -64,15 +66,21 @@ def unread_gauges(reader: PlateReader, picture: Picture, camera: CameraConfig) -
     return [exposure] if exposure.advice else []
 
 
-def better_rotation(reader: PlateReader, picture: Picture, camera: CameraConfig) -> int | None:
-    """The `rotation` under which the picture reads far better than under the camera's own."""
-    merits = {
-        turn: max(map(_merit, reader.search(picture.turned(turn)).readings()), default=-_TURN_LEAD)
-        for turn in (0, 90, 180, 270)
-    }
-    best = max(merits, key=merits.__getitem__)
-    is_better = merits[best] > max(merits[0] + _TURN_LEAD, _TURN_LEAD)
-    return (camera.rotation + best) % 360 if is_better else None
+def better_orientation(
+    reader: PlateReader, picture: Picture, camera: CameraConfig
+) -> Orientation | None:
+    """The `rotation` and `mirror` under which the picture reads far better than it does now."""
+
+    def merit(turn: int, mirror: bool) -> float:
+        readings = reader.search(picture.turned(turn, mirror=mirror)).readings()
+        return max(map(_merit, readings), default=-_TURN_LEAD)
+
+    merits = {way: merit(*way) for way in product((0, 90, 180, 270), (False, True))}
+    turn, mirror = best = max(merits, key=merits.__getitem__)
+    if merits[best] <= max(merits[0, False] + _TURN_LEAD, _TURN_LEAD):
+        return None
+    # A turn of the mirrored picture is the opposite turn of the camera's own.
+    return (camera.rotation + (-turn if camera.mirror else turn)) % 360, camera.mirror != mirror
 
 
 def _merit(reading: Reading) -> float:

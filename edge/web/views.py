@@ -9,11 +9,11 @@ import cv2
 from fastapi import APIRouter, Request
 
 from edge.arrays import Image
+from edge.geometry import as_xywh
 from edge.passages.stored_crop import BoxXYWH
 from edge.passages.watcher import FrameReads, Watcher
 from edge.store.privacy import keeps_images
-from edge.vision.centernet import as_xywh
-from edge.web.aiming import Gauge, better_rotation, gauges, unread_gauges
+from edge.web.aiming import Gauge, Orientation, better_orientation, gauges, unread_gauges
 from edge.web.context import Service, watcher_of
 
 router = APIRouter(prefix="/v1", tags=["live"])
@@ -36,7 +36,8 @@ class PlateInView:
 class View:
     """A frame that was read. `picture` is a data URL, or null if the store keeps no images.
 
-    With no plates, `unread` measures whatever may be one. `rotation` is a better one, if any.
+    With no plates, `unread` measures whatever may be one. `rotation` and `mirror` are better
+    settings, or both null.
     """
 
     number: int
@@ -46,6 +47,7 @@ class View:
     plates: list[PlateInView]
     unread: list[Gauge]
     rotation: int | None
+    mirror: bool | None
 
 
 class Views:
@@ -53,7 +55,7 @@ class Views:
 
     def __init__(self) -> None:
         self._made: dict[str, tuple[float, View]] = {}
-        self._turns: dict[str, tuple[float, int | None]] = {}
+        self._turns: dict[str, tuple[float, Orientation | None]] = {}
         self._lock = threading.Lock()
 
     def of(self, watcher: Watcher, frame_reads: FrameReads) -> View:
@@ -61,16 +63,18 @@ class Views:
             made_s, view = self._made.get(watcher.name, (0.0, None))
             due = time.monotonic() - made_s >= REFRESH_S
             if view is None or (due and view.number != frame_reads.number):
-                view = _view(watcher, frame_reads, self._rotation(watcher, frame_reads))
+                view = _view(watcher, frame_reads, self._orientation(watcher, frame_reads))
                 self._made[watcher.name] = time.monotonic(), view
             return view
 
-    def _rotation(self, watcher: Watcher, frame_reads: FrameReads) -> int | None:
-        tried_s, rotation = self._turns.get(watcher.name, (-_TURN_EVERY_S, None))
+    def _orientation(self, watcher: Watcher, frame_reads: FrameReads) -> Orientation | None:
+        tried_s, orientation = self._turns.get(watcher.name, (-_TURN_EVERY_S, None))
         if time.monotonic() - tried_s >= _TURN_EVERY_S:
-            rotation = better_rotation(watcher.builder.reader, frame_reads.picture, watcher.camera)
-            self._turns[watcher.name] = time.monotonic(), rotation
-        return rotation
+            orientation = better_orientation(
+                watcher.builder.reader, frame_reads.picture, watcher.camera
+            )
+            self._turns[watcher.name] = time.monotonic(), orientation
+        return orientation
 
 
 @router.get("/cameras/{name}/view")
@@ -83,7 +87,7 @@ def get_view(service: Service, request: Request, name: str, seen: int | None = N
     return None if view.number == seen else view
 
 
-def _view(watcher: Watcher, frame_reads: FrameReads, rotation: int | None) -> View:
+def _view(watcher: Watcher, frame_reads: FrameReads, orientation: Orientation | None) -> View:
     config, picture = watcher.builder.config, frame_reads.picture
     plates = [
         PlateInView(
@@ -97,7 +101,9 @@ def _view(watcher: Watcher, frame_reads: FrameReads, rotation: int | None) -> Vi
     ]
     unread = [] if plates else unread_gauges(watcher.builder.reader, picture, watcher.camera)
     shown = _data_url(picture.bgr) if keeps_images(config.store) else None
-    return View(frame_reads.number, *picture.size_wh, shown, plates, unread, rotation)
+    return View(
+        frame_reads.number, *picture.size_wh, shown, plates, unread, *(orientation or (None, None))
+    )
 
 
 def _data_url(image_bgr: Image) -> str:

@@ -4,10 +4,10 @@ import numpy as np
 
 from edge.config import Config
 from edge.evaluation.labels import Label
+from edge.geometry import suppress
 from edge.plate import ALPHABET, fold
 from edge.regions import CODES_OF_REGION, is_us
 from edge.sources.images import read_image
-from edge.vision.centernet import suppress
 from edge.vision.glyphs import Glyphs
 from edge.vision.lines import arrange
 from edge.vision.plate_network import PlateNetwork
@@ -29,8 +29,12 @@ _SURE_ALONE = 0.85
 
 def _has_extra_tall(seen: Glyphs, label: Label) -> bool:
     """Against a trusted guess, the model may add stacked letters but no full-height character."""
-    tall = seen.sizes_wh[:, 1] > 0.7 * seen.sizes_wh[:, 1].max()
+    tall = np.array(seen.heights) > 0.7 * max(seen.heights)
     return label.ocr_score >= _TRUSTED_OCR_SCORE and int(tall.sum()) > len(label.ocr_text)
+
+
+def _surest_first(seen: Glyphs) -> Glyphs:
+    return seen[np.argsort(seen.presence)[::-1].tolist()]
 
 
 class Aligner:
@@ -42,7 +46,7 @@ class Aligner:
     def __init__(self, network: PlateNetwork, witness: PlateNetwork | None) -> None:
         self._witness = witness
         self._network, self._config = network, Config()
-        self._reader = TextReader(network, self._config)
+        self._reader = TextReader(network, network, self._config)
 
     def align(self, label: Label) -> Annotation | None:
         image = read_image(label.path)
@@ -52,9 +56,7 @@ class Aligner:
         if reading and serial and self._witness and not label.text and is_us(label.region):
             serial = with_stacks(
                 serial,
-                self._witness.serial(
-                    self._witness.look(image, reading.sighting.window), _FAINT * 2
-                ),
+                self._witness.serial(self._witness.infer(image, reading.output.window), _FAINT * 2),
             )
         if reading and not serial and self._witness and label.text:
             serial = self._forced(self._faint(reading, self._witness), label.text) or ()
@@ -81,42 +83,42 @@ class Aligner:
                 if found is not None:
                     return found
         if not label.text and len(seen) >= 4 and reading.serial.confidence > _SURE_ALONE:
-            nothing_faint = len(self._network.serial(reading.sighting, 0.2)) == len(seen)
+            nothing_faint = len(self._network.serial(reading.output, 0.2)) == len(seen)
             # Text that only the OCR saw may be part of the serial, and must not become background.
             if nothing_faint and len(seen) >= len(text) and not _has_extra_tall(seen, label):
                 return labelled(seen, seen.text)
         return ()
 
     def _faint(self, reading: Reading, witness: PlateNetwork | None = None) -> Glyphs:
-        faint = self._network.serial(reading.sighting, _FAINT)
+        faint = self._network.serial(reading.output, _FAINT)
         if not witness:
             return faint
-        more = witness.serial(witness.look(reading.image_bgr, reading.sighting.window), _FAINT)
-        both = faint + more
-        both = both[np.argsort(-both.presence)]
-        return both[
-            suppress(both.boxes_xyxy.tolist(), self._config.characters.max_overlap, of_smaller=True)
-        ]
+        more = witness.serial(witness.infer(reading.image_bgr, reading.output.window), _FAINT)
+        both = _surest_first(faint + more)
+        return both[suppress(both.boxes, self._config.characters.max_overlap, of_smaller=True)]
 
     def _forced(
         self, faint: Glyphs, text: str, *, is_guess: bool = False
     ) -> tuple[Glyph, ...] | None:
         """What the text leaves over becomes background. That is how emblems are unlearned."""
-        strong = faint[range(min(len(faint), len(text) // 2 + 1))]
-        usual, gap = np.median(strong.sizes_wh[:, 1]), self._config.characters.gap_widths
+        strong = _surest_first(faint)[range(min(len(faint), len(text) // 2 + 1))]
+        usual, gap = np.median(strong.heights), self._config.characters.gap_widths
         for least_height in (0.0, 0.7 * usual):
-            ordered = arrange(faint[faint.sizes_wh[:, 1] >= least_height], gap).glyphs
+            ordered = arrange(
+                faint.where([height >= least_height for height in faint.heights]), gap
+            ).glyphs
             path = best_match(ordered, text)
             if not path:
                 continue
             chosen, chances = ordered[path], chances_of(ordered[path], text).diagonal()
             if chances.min() < 0.03 if is_guess else (chances < 0.1).sum() > 2:
                 continue
-            rest = faint[~np.isin(faint.boxes_xyxy[:, 0], chosen.boxes_xyxy[:, 0])]
+            rest = faint.where([box not in chosen.boxes for box in faint.boxes])
             _, top, _, bottom = chosen.extent_xyxy
-            beside = rest[(top < rest.centres_xy[:, 1]) & (rest.centres_xy[:, 1] < bottom)]
-            plain = (beside.presence > 0.8) & (beside.confidences > 0.9)
-            stacked = (beside.sizes_wh[:, 1] < 0.6 * usual) & (beside.confidences > 0.5)
+            beside = rest.where([top < y < bottom for _, y in rest.centres_xy])
+            sure = np.array(beside.confidences)
+            plain = (np.array(beside.presence) > 0.8) & (sure > 0.9)
+            stacked = (np.array(beside.heights) < 0.6 * usual) & (sure > 0.5)
             # An OCR skips stacked letters, and any source may skip a character.
             if plain.sum() > (not is_guess) or (is_guess and stacked.sum() > 1):
                 return None
@@ -126,12 +128,11 @@ class Aligner:
     def _code(self, label: Label, reading: Reading) -> tuple[Glyph, ...] | None:
         if label.code_visible == "no" or (label.region and not CODES_OF_REGION.get(label.region)):
             return ()
-        hints = self._network.small_letters(reading.sighting, _FAINT / 2)
+        hints = self._network.small_letters(reading.output, _FAINT / 2)
         if not label.region or label.code_visible == "illegible" or not len(hints):
             return None
         close = self._network.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
         letters = self._network.small_letters(close, _FAINT)
-        letters = letters[np.argsort(letters.centres_xy[:, 0])]
         least = 0.01 if label.code_visible == "yes" else 0.15
         for code in sorted(CODES_OF_REGION[label.region], key=len, reverse=True):
             path = best_match(letters, code)

@@ -5,8 +5,9 @@ import re
 import numpy as np
 
 from edge.arrays import Floats
+from edge.geometry import overlaps
 from edge.plate import ALPHABET, fold
-from edge.vision.centernet import overlaps
+from edge.probability import log_odds
 from edge.vision.glyphs import Glyphs
 from export.annotations import Glyph
 
@@ -15,7 +16,7 @@ def best_match(glyphs: Glyphs, text: str) -> list[int]:
     """Pick one glyph for each character of `text`, in order, so as to explain the glyphs best."""
     if len(glyphs) < len(text):
         return []
-    gains = np.log(chances_of(glyphs, text) + 0.01) + _log_odds(glyphs.presence)[:, None]
+    gains = np.log(chances_of(glyphs, text) + 0.01) + [[log_odds(p)] for p in glyphs.presence]
     paths: list[tuple[float, list[int]]] = [
         (-np.inf if n else 0.0, []) for n in range(len(text) + 1)
     ]
@@ -24,10 +25,6 @@ def best_match(glyphs: Glyphs, text: str) -> list[int]:
             score, path = paths[done - 1]
             paths[done] = max(paths[done], (score + gain[done - 1], [*path, index]))
     return paths[-1][1]
-
-
-def _log_odds(chance: Floats) -> Floats:
-    return np.asarray(np.log(chance / (1.001 - chance)))
 
 
 def chances_of(glyphs: Glyphs, text: str) -> Floats:
@@ -45,17 +42,17 @@ def with_stacks(serial: tuple[Glyph, ...], seen: Glyphs) -> tuple[Glyph, ...]:
     """Put in each stacked pair that is plain to see. Where one is doubtful, give the plate up."""
     boxes = np.array([glyph.box_xyxy for glyph in serial])
     top, bottom = np.median(boxes[:, 1::2], axis=0)
-    small = seen[
-        (seen.sizes_wh[:, 1] < 0.6 * (bottom - top))
-        & (np.abs(seen.centres_xy[:, 1] - (top + bottom) / 2) < 0.4 * (bottom - top))
-    ]
-    small = small[np.argsort(small.centres_xy[:, 1])]
-    for index, (x, _) in enumerate(small.centres_xy):
-        column = np.flatnonzero(np.abs(small.centres_xy[:, 0] - x) < small.sizes_wh[index, 0] / 2)
+    height, ys = bottom - top, np.array([y for _, y in seen.centres_xy])
+    is_level = np.abs(ys - (top + bottom) / 2) < 0.4 * height
+    small = seen.where(is_level & (np.array(seen.heights) < 0.6 * height))
+    small = small[np.argsort([y for _, y in small.centres_xy]).tolist()]
+    xs = np.array([x for x, _ in small.centres_xy])
+    for index, (x, width) in enumerate(zip(xs, small.widths, strict=True)):
+        column = np.flatnonzero(np.abs(xs - x) < width / 2).tolist()
         if len(column) < 2 or column[0] != index:
             continue
         stack = small[column]
-        if len(stack) > 2 or stack.confidences.min() < 0.75 or not stack.text.isalpha():
+        if len(stack) > 2 or min(stack.confidences) < 0.75 or not stack.text.isalpha():
             return ()
         clear = [
             g

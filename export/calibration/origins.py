@@ -1,21 +1,20 @@
-"""The decision's weights, and which countries may be named."""
+"""The fusion's weights, and which countries may be named."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
 from typing import get_args
 
 import numpy as np
+from numpy.random import Generator
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from edge.arrays import Floats
 from edge.config.origin import OriginMethod
-from edge.evaluation.labels import Label
-from edge.inference.calibration import Team, team_name
-from edge.origin.decision import IS_OTHER, LOG_STATES, Decision
-from edge.origin.method import Finding
+from edge.inference.calibration import FusionWeights
+from edge.origin.fusion import LOG_STATES
+from edge.origin.method import IS_OTHER, OriginInput
+from edge.reader import PlateReader
 from edge.regions import (
     ALL_REGIONS,
     CODES_OF_REGION,
@@ -23,98 +22,78 @@ from edge.regions import (
     country_of,
     fitting_classes,
     has_states,
-    region_class,
 )
-from edge.vision.reading import Reading
-from export.data import is_left_out
+from export.calibration.cases import Case
 
-# Pulls a number towards its neutral value as strongly as a few plates would, for rare teams' sake.
+METHODS = get_args(OriginMethod)
+# Pulls a number towards its neutral value as strongly as a few plates would.
 _PRIOR_STRENGTH = 3.0
-_WEIGHT_RANGE = (0.05, 2.0)
-# Plates from unlisted places are scarce in the data, and a wrong origin is worse than none.
-_LEFT_OUT_WEIGHT = 4.0
-_LEAST_RIGHT, _LEAST_PRECISION, _LEAST_PHOTOS = 8, 0.97, 20
+_LEAST_RIGHT, _RIGHT_PER_WRONG = 5, 20
 
 
-@dataclass(frozen=True)
-class Case:
-    """A labelled plate, with what every method made of it."""
+def fit_weights(
+    logs: Floats, present: Floats, right: Floats, counts: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The likeliest `beside` (method x method), `other` and `per_state` of `FusionWeights`.
 
-    label: Label
-    reading: Reading
-    findings: list[Finding]
-
-
-def fit_weights(terms: Floats, right: Floats, counts: Floats, methods: int) -> Floats:
-    """The likeliest weights for terms (case x term x region) of which the first are methods' log
-    chances. `right` is case x region, and `counts` says how much each case counts.
+    `logs` is case x method x region, `present` is case x method, `right` is case x region, and
+    `counts` says how much each case counts.
     """
-    neutral = (np.arange(terms.shape[1]) < methods).astype(float)
+    size, priors = logs.shape[1], np.stack([IS_OTHER, LOG_STATES])
+    apart, several = 1 - np.eye(size), present * (present.sum(1, keepdims=True) > 1)
 
-    def surprise(weights: Floats) -> tuple[float, Floats]:
-        total = np.einsum("t,ctr->cr", weights, terms)
-        anywhere, there = logsumexp(total, axis=1), logsumexp(total, axis=1, b=right)
-        pull = np.exp(total - anywhere[:, None]) - right * np.exp(
-            (total - there[:, None]).clip(max=0)
-        )
-        slope = np.einsum("c,cr,ctr->t", counts, pull, terms) + 2 * _PRIOR_STRENGTH * (
-            weights - neutral
-        )
-        return counts @ (anywhere - there) + _PRIOR_STRENGTH * (
-            (weights - neutral) ** 2
-        ).sum(), slope
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        log_factors, shifts = np.split(flat.reshape(-1, size), [size])
+        weights = present * np.exp(present @ (log_factors * apart).T)
+        fused = softmax((weights[:, None] @ logs)[:, 0] + several @ shifts.T @ priors, axis=1)
+        hit = (fused * right).sum(1, keepdims=True) + 1e-30
+        pull = counts[:, None] * (fused - fused * right / hit)
+        by_weight = (logs @ pull[..., None])[..., 0] * weights
+        slope = np.vstack([by_weight.T @ present * apart, priors @ pull.T @ several])
+        value = -counts @ np.log(hit[:, 0]) + _PRIOR_STRENGTH * flat @ flat
+        return value, slope.ravel() + 2 * _PRIOR_STRENGTH * flat
 
-    bounds = [_WEIGHT_RANGE if is_method else (-5, 5) for is_method in neutral]
-    return np.asarray(minimize(surprise, neutral, jac=True, bounds=bounds).x)
-
-
-def fit_teams(decision: Decision, cases: Sequence[Case]) -> dict[str, Team]:
-    seen = [
-        (
-            {finding.method: finding.log_chances for finding in decision.excused(case.findings)},
-            fitting_classes(case.label.region),
-            _LEFT_OUT_WEIGHT if is_left_out(case.label) else 1.0,
-        )
-        for case in cases
-        if case.label.region
-    ]
-    methods, teams = get_args(OriginMethod), {}
-    for team in (t for size in range(2, len(methods) + 1) for t in combinations(methods, size)):
-        rows = [
-            ([*(found[method] for method in team), IS_OTHER, LOG_STATES], right, count)
-            for found, right, count in seen
-            if found.keys() >= set(team)
-        ]
-        if rows:
-            terms, right, counts = map(np.array, zip(*rows, strict=True))
-            *weights, other, per_state = (
-                fit_weights(terms, right, counts, len(team)).round(3).tolist()
-            )
-            named = dict(zip(team, weights, strict=True))
-            teams[team_name(team)] = Team(weights=named, other=other, per_state=per_state)
-    return teams
+    start = np.zeros((size + 2) * size)
+    fitted = minimize(loss, start, jac=True, bounds=[(-3, 3)] * len(start)).x.reshape(-1, size)
+    return np.exp(fitted[:size] * apart), fitted[size], fitted[size + 1]
 
 
-def unnamed_countries(decision: Decision, cases: Sequence[Case]) -> tuple[str, ...]:
+def fit_fusion(reader: PlateReader, cases: Sequence[Case], rng: Generator) -> FusionWeights:
+    """Each case is seen with all methods, with only the quick ones, and with some left out."""
+    cases, methods = [c for c in cases if c.label.region], reader.stages.models.origin.methods
+    logs = np.zeros((len(cases), len(METHODS), len(ALL_REGIONS)))
+    for row, case in zip(logs, cases, strict=True):
+        plate = OriginInput(case.reading, reader.config.origin.upright)
+        for scores in filter(None, (method.examine(plate) for method in methods)):
+            row[METHODS.index(scores.method)] = scores.log_probabilities()
+    answered = logs.any(axis=2)
+    is_quick = np.isin(METHODS, [method.name for method in methods if not method.is_slow])
+    present = np.vstack(
+        [answered, answered & is_quick, answered & (rng.random(answered.shape) < 0.5)]
+    )
+    right = np.array([fitting_classes(case.label.region) for case in cases] * 3)
+    counts = np.outer([1, 0.5, 0.5], [case.weight for case in cases]).ravel()
+    beside, other, per_state = fit_weights(np.tile(logs, (3, 1, 1)), present, right, counts)
+
+    def named(values: Floats) -> dict[str, float]:
+        return dict(zip(METHODS, values.round(3).tolist(), strict=True))
+
+    factors = {method: named(row) for method, row in zip(METHODS, beside, strict=True)}
+    return FusionWeights(beside=factors, other=named(other), per_state=named(per_state))
+
+
+def unnamed_countries(reader: PlateReader, cases: Sequence[Case]) -> tuple[str, ...]:
     """Countries with no code and no states are named only if that is often, and nearly always,
-    right. `decision` must be free to name them all.
+    right. `reader` must be free to name them all. A plate counts once, however many views it has.
     """
-    right, wrong = Counter[str](), Counter[str]()
+    right, wrong = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for case in (case for case in cases if case.label.region):
-        if origin := decision.verdict(case.findings, decision.combine(case.findings), ()).origin:
-            (right if origin.region == country_of(case.label.region) else wrong)[origin.region] += 1
+        if origin := reader.identify([case.reading]).plate.origin:
+            is_right = origin.region == country_of(case.label.region)
+            (right if is_right else wrong)[origin.region].add(case.label.group or str(id(case)))
     return tuple(
         region
         for region in REGION_NAMES
         if region not in CODES_OF_REGION and not has_states(country_of(region))
-        if right[region] < max(_LEAST_RIGHT, _LEAST_PRECISION * (right[region] + wrong[region]))
-    )
-
-
-def drawn_only(fitting: Sequence[Label]) -> tuple[str, ...]:
-    photos = Counter(region_class(label.region) for label in fitting if label.region)
-    return tuple(
-        region
-        for region in ALL_REGIONS
-        if region in REGION_NAMES and not has_states(region) and photos[region] < _LEAST_PHOTOS
+        if len(right[region]) < max(_LEAST_RIGHT, _RIGHT_PER_WRONG * len(wrong[region]))
     )

@@ -91,3 +91,8 @@ def _motion_kernel(rng: Generator, length_px: float) -> Floats:
     rows, columns = (np.rint(reach + steps * f(angle)).astype(int) for f in (math.sin, math.cos))
     np.add.at(kernel, (rows, columns), 1 / len(steps))
     return kernel
+
+
+def in_grey(image_bgr: Image) -> Image:
+    """As a camera shows it in its night mode: three channels that are all the same."""
+    return cv2.cvtColor(cv2.cvtColor(image_bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)

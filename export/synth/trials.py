@@ -9,6 +9,7 @@ from export.synth.camera import degrade
 from export.synth.canvas import Canvas, any_colour, choose
 from export.synth.fonts import Fonts
 from export.synth.layouts import draw_plate
+from export.synth.road import Cutout
 from export.synth.scene import add_car, road
 from export.synth.signs import bare_lettering, boxed_lettering
 
@@ -46,6 +47,20 @@ def plate_scene(rng: Generator, fonts: Fonts, plate: Canvas | None = None) -> tu
     frame, matrix = _on_a_vehicle(rng, plate)
     corners = np.array([glyph.box_xyxy for glyph in plate.glyphs["serial"]]).reshape(-1, 2)
     return _photographed(rng, frame), (corners @ matrix[:, :2].T + matrix[:, 2]).reshape(-1, 4)
+
+
+def two_plates_scene(rng: Generator, first: Canvas, second: Canvas, *, stacked: bool) -> Image:
+    """A lorry's back, with its own plate and its trailer's side by side or one above the other."""
+    frame, scale = road(), rng.uniform(0.25, 0.42)
+    frame[140:640, 300:1000] = any_colour(rng, 20, 230)
+    x, y, gap = 400, 420, round(rng.uniform(4, 70) * scale)
+    for canvas in (first, second):
+        width, height = round(canvas.width * scale), round(canvas.height * scale)
+        plate = Cutout.of_canvas(canvas).alone().image
+        small = cv2.resize(plate, (width, height), interpolation=cv2.INTER_AREA)
+        frame[y : y + height, x : x + width] = small
+        x, y = (x, y + height + gap) if stacked else (x + width + gap, y)
+    return _photographed(rng, frame)
 
 
 def part_hidden(rng: Generator, frame: Image, characters_xyxy: Floats) -> Image:

@@ -10,11 +10,10 @@ from numpy.random import Generator
 
 from edge.arrays import Floats, Image
 from edge.evaluation.labels import Label
-from edge.evaluation.scoring import xyxy
+from edge.geometry import overlaps, xyxy
 from edge.picture import Picture
 from edge.regions import OTHER, STATE_CENTRES, is_us
 from edge.text.patterns import follows, load_formats
-from edge.vision.centernet import overlaps
 from edge.vision.locator import PlateLocator
 from edge.vision.scramble import scramble
 from export.annotations import Annotation, Glyph
@@ -102,7 +101,7 @@ def clutter_entries(
     width = rng.uniform(30, 200)
     corner = rng.random(2) * np.maximum(np.array(image.shape[1::-1]) - width, 1)
     anywhere = np.r_[corner, corner + np.array([width, width / rng.uniform(1.2, 4.5)])]
-    finds = [(found.box_xyxy, found.score) for found in locator.locate(Picture(image))]
+    finds = [(np.array(found.box_xyxy), found.score) for found in locator.locate(Picture(image))]
     for box, score in [(anywhere, 0.0), *finds[:6]]:
         is_clear = not overlaps(box[None], xyxy(frame.boxes_xywh or ())).any()
         is_large = box[2] - box[0] >= _LEAST_CLUTTER_PX and box[3] - box[1] >= 8

@@ -20,7 +20,7 @@ from export.training.networks import normalize
 _PATCH_WH = (208, 144)
 _SIDE, _MOST_BOXES, _CAPTIONS = 640, 8, 400
 _PLATE_WIDTHS_PX = (13, 175)
-_PADDING_GREY = 128
+_PADDING_GREY, _PAIRED_SHARE = 128, 0.4
 
 
 def _sheet(label: Label) -> tuple[Image, Floats, tuple[int, int]]:
@@ -105,15 +105,21 @@ class FramePatches:
         swapped, width_px = on_plate & random.chance(swapped_share), anchor[:, 2] * scale
         alone = swapped & random.chance(torch.where(width_px > 70, 0.35, 0.2))
         images[alone] = _plain_body(random, images)[alone]
-        on = swapped.nonzero()[:, 0]
-        design = self._designs[random.index(len(self._designs))[on]]
-        anchor[on, 3] = anchor[on, 3].maximum(anchor[on, 2] / self._bank.facts["aspect"][design])
-        middle_x, middle_y, width, height = anchor[on, :, None, None].unbind(1)
-        mirrored = torch.linalg.det(turn[on]).sign()[:, None, None]
-        u, v = (x[on] - middle_x) / width * mirrored + 0.5, (y[on] - middle_y) / height + 0.5
-        images[on] = self._covered(images[on], design, u, v, anchor[on, 2:] * scale[on, None])
+        mirrored = torch.linalg.det(turn).sign()
+        self._cover(images, swapped, anchor, (x, y), scale, mirrored)
         boxes[is_anchor] = anchor
         boxes = boxes * (~alone[:, None] | is_anchor)[..., None]
+        # A lorry may carry its trailer's plate beside, above or below its own.
+        paired = swapped & random.chance(_PAIRED_SHARE) & (plates < _MOST_BOXES) & (width_px > 30)
+        second = anchor.clone()
+        second[:, 2:] *= random.uniform(0.8, 1.15, 1)
+        is_beside, side = random.chance(0.45), random.chance(0.5) * 2.0 - 1
+        way = torch.stack([is_beside, ~is_beside], 1) * side[:, None]
+        gap = random.uniform(0.02, 0.7, 1) * anchor[:, 3:]
+        second[:, :2] += way * ((anchor[:, 2:] + second[:, 2:]) / 2 + gap)
+        second[:, :2] += random.normal(0.06, 2) * anchor[:, 2:] * (way == 0)
+        self._cover(images, paired, second, (x, y), scale, mirrored, keep_size=True)
+        boxes[paired, -1] = second[paired]
 
         ink = per_picture(torch.where(random.chance(0.3), 0.0, 245.0))
         caption = self._captions[random.index(_CAPTIONS)][:, None] * per_picture(
@@ -145,10 +151,34 @@ class FramePatches:
         )
         return torch.lerp(upper, lower, y.frac()).masked_fill(outside, _PADDING_GREY)[:, None]
 
+    def _cover(
+        self,
+        images: Tensor,
+        chosen: Tensor,
+        boxes: Tensor,
+        places: tuple[Tensor, Tensor],
+        scale: Tensor,
+        mirrored: Tensor,
+        *,
+        keep_size: bool = False,
+    ) -> None:
+        """Lay a design over a box in each chosen patch. The box may grow to the design's shape.
+
+        `places` are the frame's x and y at each of a patch's pixels.
+        """
+        on = chosen.nonzero()[:, 0]
+        design = self._designs[BatchRandom(len(on), on.device).index(len(self._designs))]
+        if not keep_size:
+            boxes[on, 3] = boxes[on, 3].maximum(boxes[on, 2] / self._bank.facts["aspect"][design])
+        (x, y), (middle_x, middle_y, width, height) = places, boxes[on, :, None, None].unbind(1)
+        u = (x[on] - middle_x) / width * mirrored[on, None, None] + 0.5
+        v = (y[on] - middle_y) / height + 0.5
+        images[on] = self._covered(images[on], design, u, v, boxes[on, 2:] * scale[on, None])
+
     def _covered(
         self, images: Tensor, design: Tensor, u: Tensor, v: Tensor, size: Tensor
     ) -> Tensor:
-        """Lay a design over each patch's plate, which is `size` pixels there."""
+        """`size` is each plate's, in its patch's pixels."""
         if not len(design):
             return images
         random, green = BatchRandom(len(design), design.device), self._bank.pictures[design][..., 1]

@@ -12,8 +12,9 @@ from sklearn.svm import SVC
 from tqdm import tqdm
 
 from edge.arrays import Floats
-from edge.origin.state_name.method import SvmSpec, class_chances, class_margins, svm_input
+from edge.origin.state_name.method import SvmSpec, class_margins, svm_input
 from edge.origin.state_name.strips import Description
+from edge.probability import softmax
 from export.upright_plates import UprightPlates
 
 _PENALTIES, _GAMMAS = (1.5, 4.0), (0.5, 1.0, 1.5)
@@ -137,6 +138,6 @@ def _cross_validate(
 
 def _fit_sharpness(margins: Floats, truth: Floats) -> float:
     def likelihood(sharpness: float) -> float:
-        return float(np.log(class_chances(margins, sharpness)[truth] + 1e-4).sum())
+        return float(np.log(softmax(sharpness * margins)[truth] + 1e-4).sum())
 
     return float(max(np.arange(1, 15, 0.25).tolist(), key=likelihood))

@@ -4,10 +4,10 @@ import pytest
 
 from edge.config.origin import OriginConfig
 from edge.inference.calibration import Calibration, Team
-from edge.origin.cascade import Cascade
 from edge.origin.decision import Decision
-from edge.origin.lineup import Lineup
-from edge.origin.method import ANYWHERE, IS_US, Finding
+from edge.origin.method import ANYWHERE, IS_US, RegionScores
+from edge.origin.methods import OriginMethods
+from edge.origin.papers.cascade import Cascade
 from edge.regions import REGION_NAMES, STATE_CENTRES, states_by_distance
 from tests.readings import reading
 
@@ -19,15 +19,15 @@ def method(name, scores):
     is_for_states = name in ("logo", "state_name")
     return SimpleNamespace(
         name=name,
-        skippable=is_for_states,
+        is_slow=is_for_states,
         tells_apart=IS_US if is_for_states else ANYWHERE,
-        glance=lambda _: None,
-        examine=lambda _: Finding.of(name, scores) if scores else None,
+        estimate=lambda _: None,
+        examine=lambda _: RegionScores.of(name, scores) if scores else None,
     )
 
 
 def verdict(opinions, calibration=None, names=NAMES, kind=Decision, expected=()):
-    lineup = Lineup([method(name, scores) for name, scores in opinions.items()], names)
+    lineup = OriginMethods([method(name, scores) for name, scores in opinions.items()], names)
     decision = kind(lineup, calibration or Calibration(), OriginConfig(min_confidence=0.5))
     return decision.judge([reading("KT4728")], expected=expected)
 
@@ -182,8 +182,10 @@ def test_an_expected_region_tips_only_a_doubt(scores, expected, region):
 )
 def test_a_settled_plate_gets_a_slow_method_only_if_its_glance_differs(glimpsed, is_examined):
     code, examined = method("country_code", None), []
-    code.skippable, code.examine = True, examined.append
-    code.glance = lambda _: glimpsed and Finding.of("country_code", glimpsed)
-    lineup = Lineup([code, method("format", {"DE": 0.9}), method("design", {"DE": 0.99})], NAMES)
+    code.is_slow, code.examine = True, examined.append
+    code.estimate = lambda _: glimpsed and RegionScores.of("country_code", glimpsed)
+    lineup = OriginMethods(
+        [code, method("format", {"DE": 0.9}), method("design", {"DE": 0.99})], NAMES
+    )
     Decision(lineup, Calibration(), OriginConfig()).judge([reading("KT4728")])
     assert bool(examined) == is_examined

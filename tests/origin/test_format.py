@@ -5,7 +5,7 @@ import pytest
 import edge
 from edge.config.origin import UprightConfig
 from edge.origin.format import Format
-from edge.origin.method import Subject
+from edge.origin.method import OriginInput
 from edge.regions import ALL_REGIONS
 from tests.pictures import crop
 from tests.readings import FORMATS, reading
@@ -16,8 +16,8 @@ from tests.readings import FORMATS, reading
     [("A123BC 777", "RU"), ("123 ABC 02", "KZ"), ("7ABC123", "US-CA"), ("1234 BCD", "ES")],
 )
 def test_a_distinctive_serial_is_evidence(display, region):
-    found = Format(FORMATS).examine(Subject(reading(display), UprightConfig()))
-    assert ALL_REGIONS[found.chances.argmax()] == region
+    found = Format(FORMATS).examine(OriginInput(reading(display), UprightConfig()))
+    assert ALL_REGIONS[found.probabilities.argmax()] == region
     assert found.detail == re.sub(r"\d", "#", re.sub("[A-Z]", "@", display))
 
 

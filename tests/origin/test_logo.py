@@ -3,7 +3,7 @@ import pytest
 from edge.config.origin import LogoConfig, UprightConfig
 from edge.origin.logo.method import Logo
 from edge.origin.logo.template_bank import TemplateBank
-from edge.origin.method import Subject
+from edge.origin.method import OriginInput
 from edge.origin.taught.marks import teach_template
 from edge.regions import ALL_REGIONS
 from tests.pictures import crop
@@ -12,7 +12,7 @@ from tests.us_plates import SERIALS, us_plate
 
 @pytest.fixture(scope="module")
 def subject(reader):
-    return lambda image: Subject(reader.text.read(image), UprightConfig())
+    return lambda image: OriginInput(reader.text.read(image), UprightConfig())
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def emblem(subject):
 
 def regions(templates, plate, home=None, **settings):
     finding = Logo(templates, LogoConfig(**settings), home).examine(plate)
-    return [ALL_REGIONS[index] for index in finding.chances.nonzero()[0]] if finding else []
+    return [ALL_REGIONS[index] for index in finding.probabilities.nonzero()[0]] if finding else []
 
 
 @pytest.mark.parametrize("colour", [True, False])

@@ -11,7 +11,7 @@ from edge.passages.course import Course, Step
 from edge.passages.tracker import Tracker
 from edge.picture import Picture
 from edge.vision.lines import arrange
-from edge.vision.plate_network import Sighting
+from edge.vision.plate_network import NetworkOutput
 from edge.vision.reading import Reading
 from edge.vision.window import Window
 from tests.pictures import glyphs
@@ -23,7 +23,7 @@ def read(text, x=500, y=400, sure=1.0, partial=False):
     boxes = [(x + 22 * n, y, 20, 36) for n in range(len(text))]
     serial = arrange(glyphs(text, boxes, [sure] + [1] * (len(text) - 1)), 0.3)
     box = serial.glyphs.extent_xyxy + np.array([-10, -4, 10, 4])
-    sighting = Sighting(Window.around(box), (160, 64), None, None, 5, -5, None)
+    sighting = NetworkOutput(Window.around(box), (160, 64), None, None, 5, -5, None)
     return Reading(FRAME, box, sighting, serial, None, 5, -5, partial)
 
 

@@ -10,7 +10,7 @@ import edge
 from edge.evaluation.labels import read_labels
 from edge.evaluation.scoring import judge
 from edge.inference.manifest import ModelFolder
-from edge.origin.taught.design_space import DesignSpace
+from edge.origin.design_space import DesignSpace
 from edge.sources.images import read_image
 from export import (
     align,

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from edge.config.reading import LocatorConfig
+from edge.geometry import suppress
 from edge.picture import Picture
-from edge.vision.centernet import BOX_GAIN, decode, suppress
+from edge.vision.centernet import BOX_GAIN, decode
 from edge.vision.locator import pyramid, search_scale
 from edge.vision.window import Window, move_points, warp
 

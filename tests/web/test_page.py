@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import edge
 from benchmarks.rig.process import HOST
-from edge.origin.method import Finding
+from edge.origin.method import RegionScores
 from edge.passages.passage import ListMatch, timestamp
 from edge.plate import Evidence, Origin
 from tests.pictures import passage, scene
@@ -133,11 +133,11 @@ def test_search_explain_correct_and_erase(site, visit, screen):
 
 def test_an_unknown_origin_shows_its_evidence(site, visit, monkeypatch):
     finding, names = (
-        Finding.of("design", {"JP": 0.7, "other": 0.3}),
+        RegionScores.of("design", {"JP": 0.7, "other": 0.3}),
         site.state.builder.reader.region_names,
     )
     monkeypatch.delitem(names, "JP", raising=False)
-    verdict = site.state.builder.reader.origin.verdict([finding], finding.chances, [finding])
+    verdict = site.state.builder.reader.origin.verdict([finding], finding.probabilities, [finding])
     monkeypatch.setattr(site.state.builder.reader.origin, "judge", lambda *_: verdict)
     site.drive_past(*[scene("KT 4728", "PL")[0]] * 3)
     page = visit(site, "phone")

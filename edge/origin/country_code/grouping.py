@@ -1,11 +1,13 @@
-"""Finding words among a plate's small letters (section 3.2)."""
+"""RegionScores words among a plate's small letters (section 3.2)."""
 
 import math
 from collections.abc import Sequence
 from statistics import median
 
+import numpy as np
+
 from edge.config.origin import CountryCodeConfig
-from edge.vision.centernet import overlap
+from edge.geometry import overlap
 from edge.vision.glyphs import Glyphs
 
 # As shares of the serial's length. A two-row plate's code and Russia's reach a little way in.
@@ -26,9 +28,10 @@ def letter_groups(small: Glyphs, config: CountryCodeConfig) -> list[Glyphs]:
     """Words among the small letters, by their top left corners, each from left to right."""
     if len(small) < 2:
         return [small] * len(small)
-    small = small[small.centres_xy[:, 0].argsort()]
-    own, sizes = config.linkage_scale == "own_size", small.sizes_wh
-    corners = small.boxes_xyxy[:, :2] / (sizes if own else median(sizes[:, 1].tolist()))
+    small = small.left_to_right()
+    is_own = config.linkage_scale == "own_size"
+    sizes = np.column_stack([small.widths, small.heights]) if is_own else median(small.heights)
+    corners = small.boxes_xyxy[:, :2] / sizes
     return [small[group] for group in single_linkage(corners.tolist(), config.linkage_distance)]
 
 
@@ -36,11 +39,11 @@ def at_the_ends(small: Glyphs, serial: Glyphs) -> Glyphs:
     """Drop the letters of a slogan, over or under the serial's middle, and the serial's own."""
     if not len(small):
         return small
-    (left, _, right, _), characters = serial.extent_xyxy.tolist(), serial.boxes_xyxy.tolist()
+    (left, _, right, _), characters = serial.extent_xyxy, serial.boxes
     return small[
         [
             index
-            for index, box in enumerate(small.boxes_xyxy.tolist())
+            for index, box in enumerate(small.boxes)
             if not _MIDDLE[0] <= ((box[0] + box[2]) / 2 - left) / (right - left) <= _MIDDLE[1]
             and all(overlap(box, other, of_smaller=True) < 0.5 for other in characters)
         ]

@@ -5,12 +5,12 @@ from statistics import fmean
 import numpy as np
 
 from edge.config.origin import CountryCodeConfig
+from edge.geometry import as_xywh
 from edge.origin.country_code.grouping import letter_groups
 from edge.plate import Evidence
 from edge.regions import REGION_OF_CODE
 from edge.text.edit_costs import Confusions, EditCosts
 from edge.text.edit_distance import Dictionary
-from edge.vision.centernet import as_xywh
 from edge.vision.glyphs import Glyphs
 
 
@@ -32,9 +32,7 @@ class CodeMatcher:
     def match(self, small: Glyphs) -> Evidence | None:
         """The nearest code to any group, the surer group winning a tie; `None` if all are poor."""
         groups = letter_groups(small, self._config)
-        legible = [
-            g for g in groups if fmean(g.sizes_wh[:, 1].tolist()) >= self._config.min_letter_px
-        ]
+        legible = [g for g in groups if fmean(g.heights) >= self._config.min_letter_px]
         matches = [self._match_group(group) for group in legible]
         good = [match for match in matches if match[2].score >= self._config.min_confidence]
         return min(good, key=lambda match: match[:2])[2] if good else None
@@ -44,7 +42,7 @@ class CodeMatcher:
         distances = self._codes.distances(
             group.text, confidences if config.confidence_weights else None
         )
-        nearest, sureness = int(distances.argmin()), fmean(confidences.tolist())
+        nearest, sureness = int(distances.argmin()), group.mean_confidence
         region = self._regions[nearest]
         # The paper always names a country. Here the nearest code must also beat its rivals, and the
         # chance that the letters are no supported code. Faint letters are near to everything.

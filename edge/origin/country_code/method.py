@@ -1,50 +1,55 @@
 """Reading the small letters at either end of a plate, and matching them."""
 
-from statistics import fmean
-
-from edge.config.origin import CountryCodeConfig
+from edge.config import Config
+from edge.geometry import as_xywh
 from edge.origin.country_code.grouping import at_the_ends
 from edge.origin.country_code.matching import CodeMatcher
-from edge.origin.method import ANYWHERE, Finding, Method, Subject
+from edge.origin.method import ANYWHERE, Method, OriginInput, RegionScores
 from edge.regions import OTHER, REGION_OF_CODE
 from edge.text.edit_costs import Confusions
-from edge.vision.centernet import as_xywh
 from edge.vision.glyphs import Glyphs
-from edge.vision.plate_network import PlateNetwork
+from edge.vision.height_split import split_by_height
+from edge.vision.plate_network import NetworkOutput, PlateNetwork
 from edge.vision.reading import Reading
 
 
 class CountryCode(Method):
-    name, skippable, tells_apart = "country_code", True, ANYWHERE
+    name, is_slow, tells_apart = "country_code", True, ANYWHERE
 
     def __init__(
-        self, network: PlateNetwork, confusions: Confusions, config: CountryCodeConfig
+        self, quick: PlateNetwork, wide: PlateNetwork, confusions: Confusions, config: Config
     ) -> None:
-        self._network, self._config = network, config
-        self._matcher = CodeMatcher(confusions, config)
+        self._quick, self._wide, self._characters = quick, wide, config.characters
+        self._config = config.origin.country_code
+        self._matcher = CodeMatcher(confusions, self._config)
 
     def small_letters(self, reading: Reading) -> Glyphs:
         if not self._config.second_look:
-            return at_the_ends(self._network.code_letters(reading.sighting), reading.serial.glyphs)
+            return at_the_ends(self.first_letters(reading.output), reading.serial.glyphs)
         if not len(hints := self._hints(reading)):
             return hints
-        close = self._network.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
-        return self._network.small_letters(close)
+        close = self._wide.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
+        return self._wide.small_letters(close)
 
-    def examine(self, subject: Subject) -> Finding | None:
-        code = self._matcher.match(self.small_letters(subject.reading))
+    def first_letters(self, output: NetworkOutput) -> Glyphs:
+        """The small letters of a whole plate's view, by whichever split the settings choose."""
+        if self._characters.split == "learned":
+            return self._quick.small_letters(output)
+        return split_by_height(self._quick, output, self._characters.merge_height_ratio)[1]
+
+    def examine(self, plate: OriginInput) -> RegionScores | None:
+        code = self._matcher.match(self.small_letters(plate.reading))
         if code is None:
             return None
-        return Finding.of(self.name, {code.region: code.score}, code.detail, code.box)
+        return RegionScores.of(self.name, {code.region: code.score}, code.detail, code.box)
 
-    def glance(self, subject: Subject) -> Finding | None:
+    def estimate(self, plate: OriginInput) -> RegionScores | None:
         """The letters that the first look showed, taken as they stand."""
-        if not len(hints := self._hints(subject.reading)):
+        if not len(word := self._hints(plate.reading)):
             return None
-        word = hints[hints.boxes_xyxy[:, 0].argsort()] if len(hints) > 1 else hints
-        scores = {REGION_OF_CODE.get(word.text, OTHER): fmean(word.confidences.tolist())}
-        return Finding.of(self.name, scores, word.text, as_xywh(word.extent_xyxy))
+        scores = {REGION_OF_CODE.get(word.text, OTHER): word.mean_confidence}
+        return RegionScores.of(self.name, scores, word.text, as_xywh(word.extent_xyxy))
 
     def _hints(self, reading: Reading) -> Glyphs:
-        hints = self._network.small_letters(reading.sighting, self._config.look_min_score)
+        hints = self._quick.small_letters(reading.output, self._config.look_min_score)
         return at_the_ends(hints, reading.serial.glyphs)

@@ -10,7 +10,7 @@ from edge.config.origin import LogoConfig
 from edge.origin.logo.correlation import ALL, Strip
 from edge.origin.logo.template_bank import TemplateBank, prepare
 from edge.origin.logo.templates import PART_ROWS, SHRINK, SLACK_ROWS, Part, Template, part_height
-from edge.origin.method import Finding, Subject
+from edge.origin.method import OriginInput, RegionScores
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class TemplateSearch:
                     self._numbers[part, region].append(number)
 
     def search(
-        self, subject: Subject, strips: dict[Part, Strip], regions: Set[str] | None = None
+        self, plate: OriginInput, strips: dict[Part, Strip], regions: Set[str] | None = None
     ) -> list[Match]:
         """Equation 8, with a threshold per template. `strips` keeps the plate's transforms.
 
@@ -48,8 +48,8 @@ class TemplateSearch:
             if not chosen:
                 continue
             if part not in strips:
-                strips[part] = prepare(subject.upright.canvas_bgr, part, colour=config.colour)
-            spans_x = subject.upright.characters_xyxy[:, ::2]
+                strips[part] = prepare(plate.upright.canvas_bgr, part, colour=config.colour)
+            spans_x = plate.upright.characters_xyxy[:, ::2]
             peaks = self._bank(part).peaks(
                 strips[part], spans_x, np.array(chosen) if regions else ALL
             )
@@ -74,15 +74,15 @@ class TemplateSearch:
         return self._banks[part]
 
 
-def best_finding(method: str, matches: Sequence[Match], subject: Subject) -> Finding | None:
+def best_scores(method: str, matches: Sequence[Match], plate: OriginInput) -> RegionScores | None:
     if not matches:
         return None
     best = max(matches, key=_rank)
     template = best.template
     corner = np.array([best.left, PART_ROWS[template.part][0] - SLACK_ROWS + best.top])
     box_xyxy = np.r_[corner, corner + np.array([template.width, part_height(template.part)])]
-    box = subject.upright.source_box(box_xyxy * SHRINK)
-    return Finding.of(method, template.regions, f"{template.name} {best.correlation:.2f}", box)
+    box = plate.upright.source_box(box_xyxy * SHRINK)
+    return RegionScores.of(method, template.regions, f"{template.name} {best.correlation:.2f}", box)
 
 
 def _rank(match: Match) -> tuple[bool, bool, float]:

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
 from edge.arrays import Floats, Image
-from edge.vision.upright import CANVAS_WH
+from edge.origin.upright import CANVAS_WH
 
 LOGOS_NAME = "logos.json"
 FORMAT_VERSION = 1

@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from edge.arrays import Floats
 from edge.inference.backends import Function
-from edge.origin.method import IS_US, Finding, Method, Subject
+from edge.origin.method import IS_US, Method, OriginInput, RegionScores
 from edge.origin.state_name.strips import FIXED_STRIPS, Description
+from edge.probability import softmax
 from edge.regions import fitting_classes, is_us
 
 SVM_NAME = "state_name"
@@ -18,7 +19,7 @@ SHOWN: dict[Strips, tuple[int, int]] = {"both": (1, 1), "upper": (1, 0), "lower"
 
 
 class SvmSpec(BaseModel, frozen=True):
-    """What goes with the SVM's graph. `sharpness` turns its margins into chances."""
+    """What goes with the SVM's graph. `sharpness` turns its margins into probabilities."""
 
     description: Description
     classes: list[str]
@@ -41,11 +42,6 @@ def class_margins(duels: Floats) -> Floats:
     return np.asarray(np.where(np.eye(duels.shape[-1], dtype=bool), np.inf, duels).min(axis=-1))
 
 
-def class_chances(margins: Floats, sharpness: float) -> Floats:
-    odds = np.exp(sharpness * (margins - margins.max(axis=-1, keepdims=True)))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
-
-
 def duels_from(sums: Floats) -> Floats:
     """Unpack the graph's output: class x other class, each class's half of that duel."""
     count = len(sums)
@@ -59,7 +55,7 @@ def _word_area(box_xyxy: Floats) -> int:
 
 
 class StateName(Method):
-    name, skippable, tells_apart = "state_name", True, IS_US
+    name, is_slow, tells_apart = "state_name", True, IS_US
 
     def __init__(self, svm: Callable[[], Function], spec: SvmSpec, strips: Strips = "both") -> None:
         self._svm, self._spec, self._strips = svm, spec, strips
@@ -67,20 +63,22 @@ class StateName(Method):
         members = np.array([fitting_classes(c) if is_us(c) else ~IS_US for c in spec.classes])
         self._regions_of = members / members.sum(axis=1, keepdims=True)
 
-    def examine(self, subject: Subject) -> Finding | None:
+    def examine(self, plate: OriginInput) -> RegionScores | None:
         """Each state's chance. That of the class for no state is spread over all other regions."""
-        if not subject.could_be_us:
+        if not plate.could_be_us:
             return None
-        features, boxes = self._spec.description.describe(subject.upright.canvas_bgr)
-        chances = self._chances(features, self._strips)
+        features, boxes = self._spec.description.describe(plate.upright.canvas_bgr)
+        probabilities = self._probabilities(features, self._strips)
         if self._strips != "both":  # One strip alone says too little about a plate being foreign.
-            overall = self._chances(features, "both")
-            chances = chances if is_us(self._spec.classes[overall.argmax()]) else overall
+            overall = self._probabilities(features, "both")
+            probabilities = (
+                probabilities if is_us(self._spec.classes[overall.argmax()]) else overall
+            )
         shown = np.array(boxes)[np.array(SHOWN[self._strips], bool)]
         # Of two strips, show the one with the larger word.
-        box = subject.upright.source_box(max(shown, key=_word_area))
-        return Finding(self.name, chances @ self._regions_of, self._strips, box)
+        box = plate.upright.source_box(max(shown, key=_word_area))
+        return RegionScores(self.name, probabilities @ self._regions_of, self._strips, box)
 
-    def _chances(self, features: Floats, strips: Strips) -> Floats:
+    def _probabilities(self, features: Floats, strips: Strips) -> Floats:
         (sums,) = self._svm()(svm_input(features, self._centre, strips)[None])
-        return class_chances(class_margins(duels_from(sums)), self._spec.sharpness)
+        return softmax(self._spec.sharpness * class_margins(duels_from(sums)))

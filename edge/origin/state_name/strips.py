@@ -1,5 +1,6 @@
 """The state's name above and below the serial: finding it (2.4) and describing it (2.5)."""
 
+import math
 from typing import Literal
 
 import cv2
@@ -7,8 +8,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from edge.arrays import Floats, Image
-from edge.vision.slant import densest_run, vertical_edges
-from edge.vision.upright import CANVAS_WH, SERIAL_BOTTOM, SERIAL_TOP
+from edge.origin.slant import densest_run, vertical_edges
+from edge.origin.upright import CANVAS_WH, SERIAL_BOTTOM, SERIAL_TOP
 
 BoxXYXY = tuple[int, int, int, int]
 Placement = Literal["fixed", "located", "both"]
@@ -22,6 +23,10 @@ _CLOSING = np.ones((3, 11), np.uint8)
 _ASPECTS, _AREAS = (1.8, 25), (200, 7000)
 _PIXELS_WH = (120, 20)
 _ORIENTATIONS, _CELLS_WH, _TINTS_WH = 8, (28, 6), (14, 4)
+# Gradients are first summed in small bins. `_BINS` has the start of each pixel's bin.
+_BIN_WH = (4, 2)
+_ROWS, _COLUMNS = np.indices((SERIAL_TOP, CANVAS_WH[0])).reshape(2, -1)
+_BINS = (_ROWS // _BIN_WH[1] * CANVAS_WH[0] + _COLUMNS) // _BIN_WH[0] * _ORIENTATIONS
 
 
 class Description(BaseModel, frozen=True):
@@ -93,12 +98,12 @@ def gradient_histograms(strip_bgr: Image) -> Floats:
     dx, dy = cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1)
     strength, angle = (part.ravel() for part in cv2.cartToPolar(dx, dy))
     position = angle * np.float32(_ORIENTATIONS / np.pi)
-    lower = position.astype(np.intp)
-    upper_share = strength * (position - lower)
-    planes, pixel = np.zeros((len(lower), _ORIENTATIONS), np.float32), np.arange(len(lower))
-    planes[pixel, lower % _ORIENTATIONS] = strength - upper_share
-    planes[pixel, (lower + 1) % _ORIENTATIONS] = upper_share
-    spread = cv2.blur(planes.reshape(*grey.shape, -1), (9, 5))
+    lower, last = position.astype(np.intp), _ORIENTATIONS - 1  # Masking is a quick modulo.
+    upper_share, size = strength * (position - lower), _BINS[-1] + _ORIENTATIONS
+    sums = np.bincount(_BINS + (lower & last), strength - upper_share, size)
+    sums += np.bincount(_BINS + ((lower + 1) & last), upper_share, size)
+    means = (sums / math.prod(_BIN_WH)).astype(np.float32)
+    spread = cv2.blur(means.reshape(len(grey) // _BIN_WH[1], -1, _ORIENTATIONS), (3, 3))
     cells = cv2.resize(spread, _CELLS_WH)
     local = cv2.blur(cells.sum(axis=2), (3, 3))[..., None]
     return np.asarray(np.sqrt(cells.clip(0) / (local + 0.3 * local.mean() + 0.5)).ravel())

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.arrays import Image
 from edge.errors import InputError
-from edge.origin.taught.design_space import DesignSpace, unit
+from edge.origin.design_space import DesignSpace, unit
 from edge.origin.taught.lessons import TaughtDesign
 from edge.origin.taught.method import LEAST_CHANCE, match_chance, prototype_of
 from edge.vision.plate_network import PlateNetwork
@@ -58,11 +58,11 @@ def teach_design(
 
 
 def _views(rng: np.random.Generator, reading: Reading, count: int) -> list[Image]:
-    glyphs, sighting = reading.serial.glyphs, reading.sighting
+    glyphs, output = reading.serial.glyphs, reading.output
     scrambled = (
         scramble(rng, reading.image_bgr, glyphs.boxes_xyxy, glyphs.text)[0] for _ in range(count)
     )
-    return [cut_view(image, sighting.window, sighting.view_wh) for image in scrambled]
+    return [cut_view(image, output.window, output.view_bgr.shape[1::-1]) for image in scrambled]
 
 
 def _as_text(view_bgr: Image) -> str:

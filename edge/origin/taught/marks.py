@@ -9,7 +9,7 @@ from edge.errors import InputError
 from edge.origin.logo.averaging import Examples
 from edge.origin.logo.correlation import Correlator, Strip
 from edge.origin.logo.templates import SLACK_ROWS, STRIP_WIDTH, Part, Template, encode_pixels
-from edge.vision.upright import Upright
+from edge.origin.upright import Upright
 
 _LEAST_AGREEMENT = 0.75
 # With no other plates to measure against, a taught template's threshold has a high floor.

@@ -6,12 +6,11 @@ import numpy as np
 
 from edge.arrays import Floats, Image
 from edge.config.origin import LogoConfig
-from edge.inference.calibration import logistic
-from edge.inference.manifest import ModelFolder
-from edge.origin.logo.search import TemplateSearch, best_finding
-from edge.origin.method import ANYWHERE, Finding, Method, Subject
-from edge.origin.taught.design_space import DesignSpace, unit
+from edge.origin.design_space import DesignSpace, unit
+from edge.origin.logo.search import TemplateSearch, best_scores
+from edge.origin.method import ANYWHERE, Method, OriginInput, RegionScores
 from edge.origin.taught.lessons import Lessons
+from edge.probability import logistic
 from edge.vision.plate_network import PlateNetwork
 from edge.vision.window import Window
 
@@ -19,12 +18,14 @@ from edge.vision.window import Window
 _STEEPNESS = 40.0
 # A weaker match is no evidence.
 LEAST_CHANCE = 0.1
+# The other methods have never seen a taught design, and tend to agree on one wrong answer for it.
+_WEIGHT = 3.0
 
 
 def prototype_of(views_bgr: Sequence[Image], network: PlateNetwork, space: DesignSpace) -> Floats:
     """The point that stands for the design in some pictures of whole plates."""
-    wholes = (Window.around(np.array([0, 0, *view.shape[1::-1]])) for view in views_bgr)
-    features = [network.look(*pair).features for pair in zip(views_bgr, wholes, strict=True)]
+    wholes = (Window.around((0, 0, view.shape[1], len(view))) for view in views_bgr)
+    features = [network.infer(*pair).features for pair in zip(views_bgr, wholes, strict=True)]
     return unit(space.points(np.array(features)).mean(axis=0))
 
 
@@ -33,14 +34,14 @@ def match_chance(likeness: float, threshold: float) -> float:
 
 
 class Taught(Method):
-    name, skippable, tells_apart = "taught", False, ANYWHERE
+    name, is_slow, tells_apart = "taught", False, ANYWHERE
 
     def __init__(
-        self, lessons: Lessons, models: ModelFolder, network: PlateNetwork, config: LogoConfig
+        self, lessons: Lessons, space: DesignSpace, network: PlateNetwork, config: LogoConfig
     ) -> None:
         self._marks, self._space = (
             TemplateSearch(lessons.templates, config),
-            DesignSpace.load(models),
+            space,
         )
         self._designs = []
         for design in lessons.designs:
@@ -49,17 +50,18 @@ class Taught(Method):
                 (design, prototype, self._space.threshold(prototype, design.region))
             )
 
-    def examine(self, subject: Subject) -> Finding | None:
-        return self._by_mark(subject) or self._by_design(subject)
+    def examine(self, plate: OriginInput) -> RegionScores | None:
+        scores = self._by_mark(plate) or self._by_design(plate)
+        return scores and scores._replace(weight=_WEIGHT)
 
-    def _by_mark(self, subject: Subject) -> Finding | None:
-        if subject.reading.serial.rows > 1:
+    def _by_mark(self, plate: OriginInput) -> RegionScores | None:
+        if plate.reading.serial.rows > 1:
             return None
-        return best_finding(self.name, self._marks.search(subject, {}), subject)
+        return best_scores(self.name, self._marks.search(plate, {}), plate)
 
-    def _by_design(self, subject: Subject) -> Finding | None:
+    def _by_design(self, plate: OriginInput) -> RegionScores | None:
         point, best, best_chance = (
-            self._space.points(subject.reading.sighting.features),
+            self._space.points(plate.reading.output.features),
             None,
             LEAST_CHANCE,
         )
@@ -67,5 +69,8 @@ class Taught(Method):
             likeness = float(point @ prototype)
             if (chance := match_chance(likeness, threshold)) > best_chance:
                 detail = f"{design.name} {likeness:.2f}"
-                best, best_chance = Finding.of(self.name, {design.region: chance}, detail), chance
+                best, best_chance = (
+                    RegionScores.of(self.name, {design.region: chance}, detail),
+                    chance,
+                )
         return best

@@ -35,7 +35,7 @@ class Card {
     const [best] = [...(view?.plates ?? [])].sort((a, b) => b.legible - a.legible || b.box[2] - a.box[2]);
     // A car passes in a moment, so its measurements stay until the next one, but as past ones.
     if (best?.legible) this.#lastPlate = best;
-    const turn = view && view.rotation !== null && { name: "Rotation", advice: `The picture is not upright. Set this camera's rotation to ${view.rotation}.` };
+    const turn = view && view.rotation !== null && { name: "Rotation", advice: `The picture is turned or mirrored. Set this camera's rotation to ${view.rotation} and its mirror to ${view.mirror}.` };
     fill(this.#aim, best?.legible ? reading(best.gauges, turn) : this.#unread(camera, best?.gauges ?? view?.unread ?? [], turn));
   }
 

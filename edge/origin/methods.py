@@ -8,7 +8,8 @@ from edge.inference.backends import function_loader
 from edge.inference.calibration import Calibration
 from edge.inference.manifest import ModelFolder
 from edge.origin.country_code.method import CountryCode
-from edge.origin.design import Design
+from edge.origin.design import Design, WideDesign
+from edge.origin.design_space import DesignSpace
 from edge.origin.format import Format
 from edge.origin.logo.method import Logo
 from edge.origin.logo.templates import LOGOS_NAME, TemplateFile
@@ -24,37 +25,44 @@ from edge.vision.plate_network import PlateNetwork
 
 
 @dataclass(frozen=True)
-class Lineup:
+class OriginMethods:
     """The methods, in the cascade's order, and the English names of the regions they may report."""
 
     methods: list[Method]
     region_names: dict[str, str]
-    formats: SerialFormats | None = None
+    formats: SerialFormats
 
     @classmethod
     def load(
-        cls, models: ModelFolder, network: PlateNetwork, config: Config, calibration: Calibration
-    ) -> "Lineup":
-        origin, methods, formats = config.origin, list[Method](), None
+        cls,
+        models: ModelFolder,
+        quick: PlateNetwork,
+        wide: PlateNetwork,
+        config: Config,
+        calibration: Calibration,
+    ) -> "OriginMethods":
+        origin, methods, space = config.origin, list[Method](), DesignSpace.load(models)
         names = {r: name for r, name in REGION_NAMES.items() if r not in calibration.unnamed}
         if {"logo", "design"} & set(origin.methods):
             lessons = load_lessons(taught_folder(origin.logo))
             names = {
                 r: REGION_NAMES.get(r) or lessons.names.get(r, r) for r in lessons.regions
             } | names
-            methods += [Taught(lessons, models, network, origin.logo)] if lessons.regions else []
+            methods += [Taught(lessons, space, quick, origin.logo)] if lessons.regions else []
+        patterns = load_formats(origin.format.files)
+        if strangers := patterns.keys() - names.keys() - set(ALL_REGIONS):
+            raise ConfigError(
+                f"origin.format.files: {min(strangers)!r} is not a supported or taught region;"
+                " use an ISO code such as GB or US-CA"
+            )
+        formats = SerialFormats(patterns, origin.format.sure_character)
         if "format" in origin.methods:
-            patterns = load_formats(origin.format.files)
-            if strangers := patterns.keys() - names.keys() - set(ALL_REGIONS):
-                raise ConfigError(
-                    f"origin.format.files: {min(strangers)!r} is not a supported or taught region;"
-                    " use an ISO code such as GB or US-CA"
-                )
-            methods.append(Format(formats := SerialFormats(patterns, origin.format.sure_character)))
+            methods.append(Format(formats))
         if "country_code" in origin.methods:
-            methods.append(CountryCode(network, load_confusions(models), origin.country_code))
+            methods.append(CountryCode(quick, wide, load_confusions(models), config))
         if "design" in origin.methods:
-            methods.append(Design())
+            design = Design(space, calibration.design)
+            methods += [design, WideDesign(design, wide)]
         if "logo" in origin.methods:
             learned = TemplateFile.model_validate_json(models.read(LOGOS_NAME)).templates
             shortlist = origin.logo.shortlist if "design" in origin.methods else None

@@ -1,13 +1,17 @@
 """The serial's band and its two slants: section 2.2, steps 2 to 8, of the state paper."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from statistics import fmean, median
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from edge.arrays import Floats, Image
+from edge.geometry import Box, turned
 from edge.vision.lines import line_angle_deg
-from edge.vision.window import levelling, move_points
 
 _SHEARS_DEG = (0, -3, 3, -6, 6, -9, 9, -12, 12, -15, 15)
 
@@ -21,26 +25,30 @@ class Band:
     bottom: float
 
 
-def parallel_band(boxes_xyxy: Floats, max_angle_deg: float, max_stray: float) -> Band | None:
+def parallel_band(boxes_xyxy: Sequence[Box], max_angle_deg: float, max_stray: float) -> Band | None:
     """Fit the boxes' tops and bottoms, dropping the worst point until the lines are parallel.
 
     `max_stray` bounds the points' mean distance from their line, in character heights.
     """
-    xs = boxes_xyxy[:, ::2].mean(axis=1)
-    edges = [np.column_stack([xs, boxes_xyxy[:, side]]) for side in (1, 3)]
+    edges = [[((box[0] + box[2]) / 2, box[side]) for box in boxes_xyxy] for side in (1, 3)]
     while len(edges[0]) > 2:
-        angles = [line_angle_deg(points.tolist()) for points in edges]
-        across = [move_points(p, levelling(a))[:, 1] for p, a in zip(edges, angles, strict=True)]
-        strays = [np.abs(ys - np.median(ys)) for ys in across]
+        angles, strays = [line_angle_deg(points) for points in edges], []
+        for points, own_deg in zip(edges, angles, strict=True):
+            middle = median(ys := heights_across(points, own_deg))
+            strays.append([abs(y - middle) for y in ys])
         angle = sum(angles) / 2  # Equation 5.
-        top, bottom = (float(np.median(move_points(p, levelling(angle))[:, 1])) for p in edges)
-        close = max(stray.mean() for stray in strays) < max_stray * (bottom - top)
+        top, bottom = (median(heights_across(points, angle)) for points in edges)
+        close = max(map(fmean, strays)) < max_stray * (bottom - top)
         if close and abs(angles[0] - angles[1]) < max_angle_deg:  # Equation 4.
             return Band(angle, top, bottom)
-        edges = [
-            np.delete(p, stray.argmax(), axis=0) for p, stray in zip(edges, strays, strict=True)
-        ]
+        for points, stray in zip(edges, strays, strict=True):
+            del points[stray.index(max(stray))]
     return None
+
+
+def heights_across(points_xy: Sequence[tuple[float, float]], angle_deg: float) -> list[float]:
+    """The points' heights once a line at `angle_deg` is level."""
+    return [turned(x, y, angle_deg)[1] for x, y in points_xy]
 
 
 def vertical_edges(grey: Image) -> Image:
@@ -64,11 +72,16 @@ def projected_band(plate_grey: Image) -> Band:
 
 def shear_deg(band_grey: Image) -> float:
     """Step 8: the slant whose removal (equation 6) leaves the most columns with no edge."""
-    height, width = band_grey.shape
-    ys, xs = np.nonzero(vertical_edges(band_grey))
-    slopes = np.tan(np.radians(_SHEARS_DEG))
-    columns = np.rint(xs - np.outer(slopes, ys - height / 2)).astype(int) + height
-    used = np.zeros((len(slopes), width + 2 * height), bool)
-    np.put_along_axis(used, columns, True, axis=1)
-    centre = used[:, height + width // 12 : height + width - width // 12]  # Clear of the frame.
-    return float(_SHEARS_DEG[centre.sum(axis=1).argmin()])
+    (height, width), edges = band_grey.shape, vertical_edges(band_grey)
+    padded = cv2.copyMakeBorder(edges, 0, 0, height, height, cv2.BORDER_CONSTANT, value=(0,))
+    start, end = width // 12, width - width // 12  # Clear of the frame.
+    rows = sliding_window_view(padded[:, start:], end - start, axis=1)
+    used = rows[np.arange(height), _row_shifts(height)].any(axis=1)
+    return float(_SHEARS_DEG[np.count_nonzero(used, axis=1).argmin()])
+
+
+@cache
+def _row_shifts(height: int) -> Floats:
+    """Shear x row: where that row starts in a band that has `height` columns of padding."""
+    shifts = np.outer(np.tan(np.radians(_SHEARS_DEG)), np.arange(height) - height / 2)
+    return np.asarray(np.rint(shifts).astype(int) + height)

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from edge.config.origin import UprightConfig
+from edge.origin.papers.components import component_boxes
+from edge.origin.slant import parallel_band, projected_band, shear_deg
 from edge.origin.state_name.strips import FIXED_STRIPS, Description, locate_name
-from edge.vision.components import component_boxes
-from edge.vision.slant import parallel_band, projected_band, shear_deg
-from edge.vision.upright import make_upright
+from edge.origin.upright import make_upright
 from tests.us_plates import us_plate
 
 PLATE = us_plate("KTA 472")

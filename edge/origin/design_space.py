@@ -1,7 +1,8 @@
-"""Comparing plates' designs by the plate network's pooled features."""
+"""Comparing plates' designs by the quick network's pooled features."""
 
 import io
-from dataclasses import dataclass
+import math
+from functools import cache
 
 import numpy as np
 
@@ -10,42 +11,42 @@ from edge.inference.manifest import ModelFolder
 from edge.regions import country_of
 
 DESIGNS_NAME = "designs.npz"
-# A match must beat all but this share of other regions' plates.
+# A taught match must beat all but this share of other regions' plates.
 _STRANGERS_MATCHED = 0.002
 
 
 def flattened(features: Floats) -> Floats:
     """Square roots of unit length, so that no few strong features decide."""
-    return unit(np.sqrt(features.clip(0)))
+    return unit(np.sqrt(np.abs(features)))
 
 
 def unit(vectors: Floats) -> Floats:
+    if vectors.ndim == 1:
+        return vectors * (1 / (math.sqrt(vectors.dot(vectors)) + 1e-9))
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
-@dataclass(frozen=True)
 class DesignSpace:
     """`mean` and `whitening` make unit points whose dot product is two designs' likeness.
 
-    `samples` are the points of many plates, from `regions`.
+    `samples` are the points of many plates, at any scale, from `regions`.
     """
 
-    mean: Floats
-    whitening: Floats
-    samples: Floats
-    regions: Floats
+    def __init__(self, mean: Floats, whitening: Floats, samples: Floats, regions: Floats) -> None:
+        self.mean, self.whitening = mean.astype(np.float32), whitening.astype(np.float32)
+        self.samples, self.regions = samples, regions
+        self._samples_of = cache(lambda region: unit(samples[regions == region].astype(np.float32)))
 
     @classmethod
     def load(cls, models: ModelFolder) -> "DesignSpace":
         with np.load(io.BytesIO(models.read(DESIGNS_NAME))) as stored:
-            mean, whitening, samples = (stored[name].astype(np.float32) for name in _ARRAYS)
-            return cls(mean, whitening, unit(samples), stored["regions"])
+            return cls(**stored)
 
     def to_bytes(self) -> bytes:
         file, codes = io.BytesIO(), np.rint(self.samples * 127 / np.abs(self.samples).max())
-        np.savez_compressed(
+        np.savez(
             file,
-            mean=self.mean.astype(np.float32),
+            mean=self.mean,
             whitening=self.whitening.astype(np.float16),
             samples=codes.astype(np.int8),
             regions=self.regions,
@@ -55,10 +56,12 @@ class DesignSpace:
     def points(self, features: Floats) -> Floats:
         return unit((flattened(features) - self.mean) @ self.whitening)
 
+    def nearest(self, features: Floats, region: str) -> float:
+        """A plate's likeness to the sample of a region that it resembles most."""
+        return float(np.maximum.reduce(self._samples_of(region) @ self.points(features), initial=0))
+
     def threshold(self, prototype: Floats, region: str) -> float:
         """The likeness to a region's design that other regions' plates hardly ever reach."""
         strangers = self.samples[~np.isin(self.regions, [region, country_of(region)])]
-        return float(np.quantile(strangers @ prototype, 1 - _STRANGERS_MATCHED))
-
-
-_ARRAYS = ("mean", "whitening", "samples")
+        likeness = unit(strangers.astype(np.float32)) @ prototype
+        return float(np.quantile(likeness, 1 - _STRANGERS_MATCHED))

@@ -2,17 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median
 
 import cv2
-import numpy as np
 
 from edge.arrays import Floats, Image
 from edge.config.origin import UprightConfig
-from edge.vision.centernet import as_xywh
-from edge.vision.components import component_boxes
+from edge.geometry import as_xywh, turned
+from edge.origin.papers.components import component_boxes
+from edge.origin.slant import Band, heights_across, parallel_band, projected_band, shear_deg
 from edge.vision.reading import Reading
-from edge.vision.slant import Band, parallel_band, projected_band, shear_deg
-from edge.vision.window import Window, levelling, move_boxes, move_glyphs, move_points, warp
+from edge.vision.window import Window, move_boxes, move_glyphs, warp
 
 # Stored templates are cut from this canvas, so changing it needs a new template format version.
 CANVAS_WH = (224, 112)
@@ -41,8 +41,8 @@ def make_upright(reading: Reading, config: UprightConfig) -> Upright:
     band, plate = _serial_band(reading, config), Window.around(reading.plate_xyxy)
     height, tilt = max(band.bottom - band.top, 1.0), math.radians(band.angle_deg)
     width = max((plate.size_wh[0] - height * abs(math.sin(tilt))) / math.cos(tilt), 1.0)
-    middle = move_points(np.array(plate.centre_xy), levelling(band.angle_deg))[0]
-    x, y = move_points(np.array([middle, band.top + height / 2]), levelling(-band.angle_deg))
+    middle = turned(*plate.centre_xy, band.angle_deg)[0]
+    x, y = turned(middle, band.top + height / 2, -band.angle_deg)
     canvas_height = height * CANVAS_WH[1] / (SERIAL_BOTTOM - SERIAL_TOP)
     to_canvas = Window((x, y), (width, canvas_height), band.angle_deg).to_view(CANVAS_WH)
     canvas = warp(reading.image_bgr, to_canvas, CANVAS_WH)
@@ -63,20 +63,18 @@ def _serial_band(reading: Reading, config: UprightConfig) -> Band:
     limits = config.max_line_angle_deg, config.max_line_stray
     if config.boxes == "centernet":
         glyphs = reading.serial.glyphs
-        heights = glyphs.sizes_wh[:, 1]
-        tall = glyphs[heights > 0.8 * np.percentile(heights, 75)]
-        if band := parallel_band(tall.boxes_xyxy, *limits):
+        least = 0.8 * sorted(glyphs.heights)[3 * len(glyphs) // 4]
+        tall = glyphs.where([height > least for height in glyphs.heights])
+        if band := parallel_band(tall.boxes, *limits):
             return band
-        middle = float(
-            np.median(move_points(tall.centres_xy, levelling(reading.serial.tilt_deg))[:, 1])
-        )
-        half = float(np.median(tall.sizes_wh[:, 1])) / 2
+        middle = median(heights_across(tall.centres_xy, reading.serial.tilt_deg))
+        half = median(tall.heights) / 2
         return Band(reading.serial.tilt_deg, middle - half, middle + half)
 
     plate = Window.around(reading.plate_xyxy)
     scale = CANVAS_WH[0] / max(plate.size_wh)
     view_wh = max(round(plate.size_wh[0] * scale), 1), max(round(plate.size_wh[1] * scale), 1)
     grey = _grey(warp(reading.image_bgr, plate.to_view(view_wh), view_wh))
-    band = parallel_band(component_boxes(grey), *limits) or projected_band(grey)
-    origin = move_points(reading.plate_xyxy[:2], levelling(band.angle_deg))[1]
+    band = parallel_band(component_boxes(grey).tolist(), *limits) or projected_band(grey)
+    origin = turned(*reading.plate_xyxy[:2], band.angle_deg)[1]
     return Band(band.angle_deg, origin + band.top / scale, origin + band.bottom / scale)

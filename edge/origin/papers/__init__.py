@@ -1,0 +1,1 @@
+"""The papers' steps as published, where the default does something else."""

@@ -1,0 +1,1 @@
+"""The stages that `PlateReader` composes, and loading them."""

@@ -1,0 +1,57 @@
+"""From readings of one plate to its text and its origin."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from edge.geometry import as_xywh
+from edge.inference.calibration import Calibration
+from edge.origin.decision import Decision, Effort
+from edge.plate import Evidence, Plate
+from edge.text.confidence import text_confidence
+from edge.text.correction import Corrector
+from edge.text.voting import vote
+from edge.vision.glyphs import Glyphs
+from edge.vision.reading import Reading
+
+
+class Identity(NamedTuple):
+    """A plate, with what the origin methods saw even if they named no origin.
+
+    All boxes are in the picture of `reading`. `glyphs` are the text's, with their rivals.
+    `doubt` says why no origin is named.
+    """
+
+    plate: Plate
+    evidence: tuple[Evidence, ...]
+    reading: Reading
+    glyphs: Glyphs
+    doubt: str | None
+
+
+class PlateIdentifier:
+    """The origin goes by the best `origin_crops` readings."""
+
+    def __init__(
+        self, origin: Decision, corrector: Corrector, calibration: Calibration, origin_crops: int
+    ) -> None:
+        self.origin, self.corrector = origin, corrector
+        self._calibration, self._origin_crops = calibration, origin_crops
+
+    def identify(
+        self, readings: Sequence[Reading], effort: Effort, expected: Collection[str]
+    ) -> Identity:
+        voted = vote(readings)
+        result = self.origin.judge(voted.readings[: self._origin_crops], effort, expected)
+        corrected = self.corrector.correct(voted.serial, result.probabilities)
+        glyphs, shown = corrected.serial.glyphs, voted.readings[0]
+        plate = Plate(
+            text=glyphs.text,
+            display=corrected.serial.display,
+            confidence=round(text_confidence(corrected, voted, self._calibration), 4),
+            box=as_xywh(shown.plate_xyxy),
+            origin=result.origin,
+            characters=partial(glyphs.characters, shown.image_bgr.shape[1::-1]),
+            partial=voted.partial,
+        )
+        return Identity(plate, result.evidence, shown, glyphs, result.doubt)
