@@ -14,7 +14,7 @@ import typer
 from tqdm import trange
 
 from edge.cli.common import print_table
-from edge.passages.passage import Passage, timestamp
+from edge.passage import Passage, timestamp
 from edge.plate import ALPHABET, Evidence, Origin
 from edge.store.database import Database
 from edge.store.passages import INSERT, row_of

@@ -18,17 +18,15 @@ from benchmarks.pages import Table
 from benchmarks.rig.camera import encode
 from benchmarks.rig.process import ROOT
 from benchmarks.timing import cpu_ms
-from benchmarks.traffic.playing import Reports
 from edge.arrays import Image
 from edge.cli.common import settings
 from edge.evaluation.labels import Label
-from edge.gates.decision import decide
-from edge.passages.builder import PassageBuilder
-from edge.passages.watcher import Watcher
 from edge.picture import Picture
+from edge.service.resources import Resources
 from edge.sources.feeds import FileFeed, Frame
 from edge.sources.files import SAMPLES
 from edge.sources.images import read_image
+from edge.tracking.watcher import Watcher
 
 _SIZE_WH, _FPS, _PHOTOS, _FRAMES_PER_PAN, _PAN_PX = (1280, 720), 30, 15, 30, 2
 _STILL_FRAMES, _NOISE_LEVELS, _REPEATS = 300, 3, 3
@@ -95,10 +93,8 @@ def _environment(folder: Path) -> dict[str, str]:
 def _frame_costs_ms(clip: Path) -> tuple[float, float]:
     """The still scene's mean includes its periodic reads. A plate's median leaves out origins."""
     config = settings(None, ["cameras.road.source=clip"])
-    feed, builder = FileFeed(clip), PassageBuilder(config, decide)
-    busy, idle = (
-        Watcher("road", config.cameras["road"], feed, builder, Reports()) for _ in range(2)
-    )
+    feed, resources = FileFeed(clip), Resources.load(config)
+    busy, idle = (Watcher("road", config.cameras["road"], feed, resources.reader) for _ in range(2))
     with_plates = []
     while frame := feed.take():
         took_ms = cpu_ms(partial(busy.see, frame))

@@ -17,7 +17,7 @@ from edge.plate import Character, Evidence, Origin, Plate
 from edge.reader import PlateReader
 
 if TYPE_CHECKING:
-    from edge.passages.passage import Passage
+    from edge.passage import Passage
     from edge.service.library import read_passages
 
 __all__ = [

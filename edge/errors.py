@@ -29,6 +29,10 @@ class StoreBusyError(StoreError):
     """The database cannot be written just now: the disk is full, or another program has a lock."""
 
 
+class StoreFullError(StoreBusyError):
+    """The disk is full or failing."""
+
+
 class StoreDamagedError(StoreError):
     """Part of the database's file cannot be read."""
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from edge.config import Config, as_config
 from edge.errors import InputError
+from edge.geometry import Box
 from edge.origin.decision import Effort
 from edge.parallel import in_order, usable_cores
 from edge.picture import Picture
@@ -13,6 +14,7 @@ from edge.plate import Plate
 from edge.sources.images import Source, as_bgr, is_one_picture
 from edge.stages.identifying import Identity
 from edge.stages.loading import Models, Stages
+from edge.vision.candidates import FrameCandidates
 from edge.vision.reading import Reading
 
 Stopwatch = Callable[[str], AbstractContextManager[object]]
@@ -29,7 +31,6 @@ class PlateReader:
         self.config = config = as_config(config)
         self.stages = stages = stages or Stages.build(Models.load(config), config)
         self.models, self.region_names = stages.models.folder, stages.models.origin.region_names
-        self.search = stages.finder.search
 
     def with_thresholds(self, config: Config) -> "PlateReader":
         """A reader on the same models, with another config's thresholds."""
@@ -71,9 +72,16 @@ class PlateReader:
         """The plates in a still, seen but not yet identified."""
         picture = Picture(as_bgr(frame_bgr))
         with stopwatch("locate"):
-            found = self.search(picture, include_weak=True)
+            found = self.stages.finder.search(picture)
         with stopwatch("text"):
             return self.stages.finder.in_still(found)
+
+    def search(
+        self, picture: Picture, field: Box | None = None, area: Box | None = None
+    ) -> FrameCandidates:
+        """Where plates may be in a video's frame. Their readings are ready to be voted on."""
+        finish = self.stages.identifier.with_formats
+        return self.stages.finder.search(picture, field, area, finish=finish)
 
     def find_in_crop(self, crop_bgr: Source) -> Reading | None:
         return self.stages.finder.in_crop(as_bgr(crop_bgr))

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.passages.passage import Passage
+import edge
+from edge.passage import Passage
 from edge.plate import ALPHABET, Origin
 from edge.sources.files import SAMPLES
 from edge.vision.glyphs import Glyphs
@@ -18,6 +19,12 @@ from export.synth.scene import add_car, road
 
 CAR = SAMPLES / "car.jpg"
 EMPTY_ROAD = SAMPLES / "empty-road.jpg"
+
+
+@cache
+def shared_reader():
+    """The models are slow to load."""
+    return edge.PlateReader()
 
 
 @cache
@@ -60,7 +67,7 @@ def glyphs(text, boxes_xywh=None, confidences=None):
         probabilities, text, confidences or [1] * len(text), strict=True
     ):
         row[ALPHABET.index(character)] = sure
-    return Glyphs(boxes, np.ones(len(text)), probabilities)
+    return Glyphs(list(map(tuple, boxes.tolist())), [1.0] * len(text), probabilities)
 
 
 def passage(text="KT4728", region="DE", **fields):

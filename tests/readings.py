@@ -8,6 +8,7 @@ from edge.plate import ALPHABET
 from edge.regions import ALL_REGIONS
 from edge.text.formats import SerialFormats
 from edge.text.patterns import load_formats
+from edge.vision.glyphs import Glyphs
 from edge.vision.lines import arrange
 from edge.vision.reading import Reading
 from tests.pictures import glyphs
@@ -23,13 +24,13 @@ def serial(display, doubts=None):
     for place, (rival, chance) in (doubts or {}).items():
         seen.probabilities[place] *= 1 - chance
         seen.probabilities[place, ALPHABET.index(rival)] += chance
-    return arrange(seen, 0.3)
+    return arrange(Glyphs(seen.boxes, seen.presence, seen.probabilities), 0.3)
 
 
 def reading(display, doubts=None, **fields):
     picture, box = (
         np.zeros((10, 7 * len(display), 3), np.uint8),
-        np.array([0, 0, 7 * len(display), 10]),
+        (0, 0, 7 * len(display), 10),
     )
     anywhere = np.zeros(len(ALL_REGIONS))
     return replace(Reading(picture, box, None, serial(display, doubts), anywhere, 6, -6), **fields)

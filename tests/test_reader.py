@@ -39,7 +39,7 @@ def test_plates_of_any_size(reader, width_px):
 
 def test_a_plate_30_px_wide_is_located(reader):
     frame, box = scene("KT 4728", "PL", 30)
-    best = reader.locator.locate(Picture(frame))[0]
+    best = reader.stages.finder.locator.locate(Picture(frame))[0]
     assert overlaps(box[None], best.box_xyxy[None]).item() > 0.3
 
 

@@ -16,7 +16,7 @@ from edge.config.service import MqttConfig
 from edge.errors import DeliveryError
 from edge.outputs.mqtt_session import Session
 from edge.outputs.output import record_json
-from edge.passages.passage import Passage, timestamp
+from edge.passage import Passage, timestamp
 from edge.store.database import read_only
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from edge.evaluation.labels import Label
-from edge.passages.passage import Passage, timestamp
+from edge.passage import Passage, timestamp
 from edge.plate import fold
 from edge.reader import PlateReader
 from edge.sources.images import read_image

@@ -37,7 +37,7 @@ def passage_table(counts: dict[str, Counter[str]]) -> Table:
 def main(
     data: DataFolder,
     fonts: FontFolders = None,
-    vehicles: int = 2000,
+    vehicles: int = 10_000,
     fps: Annotated[float | None, typer.Option(help="Default: from 4 to 30, by scene.")] = None,
     seed: int = 0,
     page: Annotated[Path, typer.Option(exists=True)] = Path("docs/traffic.md"),
@@ -46,13 +46,22 @@ def main(
     cv2.setNumThreads(1)
     trial, counts = GateTrial(seed), defaultdict[str, Counter[str]](Counter)
     faces = Fonts(fonts or [], np.random.default_rng(seed))
-    supply = PlateSupply(validation_labels(data, "crops"), faces, trial.builder.reader)
+    supply = PlateSupply(validation_labels(data, "crops"), faces, trial.resources.reader)
     with tqdm(total=vehicles, unit="vehicle", mininterval=10) as progress:
         for scene in scenes(supply, vehicles, seed, fps):
             trial.list_vehicles(scene)
-            reports = play(scene, trial.builder)
-            counts[scene.kind] += score(scene, reports)
+            reports = play(scene, trial.resources)
+            before, own = trial.counts.copy(), score(scene, reports)
+            counts[scene.kind] += own
             trial.score(scene, reports)
+            gate = trial.counts - before
+            faults = {name: own[name] for name in ("missed", "misread", "repeated", "not a plate")}
+            faults |= {
+                "wrong openings": gate["wrong"],
+                "kept out": gate["expected"] - gate["let in"],
+            }
+            if any(faults.values()):
+                tqdm.write(f"scene {scene.seed}, {scene.kind}: {dict(+Counter(faults))}")
             progress.update(len(scene.vehicles))
     print(f"{supply.passed_over} plates were passed over as illegible, and {supply.given} were not")
     if fps:

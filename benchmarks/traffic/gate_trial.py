@@ -9,10 +9,9 @@ from benchmarks.traffic.plates import near_misses
 from benchmarks.traffic.playing import Reports, vehicles_at
 from benchmarks.traffic.stage import Scene, Vehicle
 from edge.config.loader import load_config
-from edge.gates.decision import decide
-from edge.passages.builder import PassageBuilder
-from edge.passages.lists.entries import Entry, ListContent
 from edge.plate import fold
+from edge.service.resources import Resources
+from edge.watchlists.entries import Entry, ListContent
 
 _GATE = {"cameras": ["gate"], "allow": ["allowed"], "open": {"gpio": 17}}
 _SETTINGS = {"cameras.gate.source": "simulated", "lists.allowed": {}, "gates.front": _GATE}
@@ -23,30 +22,27 @@ def _is_leaving(vehicle: Vehicle) -> bool:
 
 
 class GateTrial:
-    """No relay is worked. An opening is the decision that would be sent to one."""
+    """An opening is a pulse that reaches the simulated relay."""
 
     def __init__(self, seed: int, **settings: object) -> None:
-        self.builder = PassageBuilder(load_config(overrides=_SETTINGS | settings), decide)
-        self._rng, self._allowed = np.random.default_rng(seed), set[str]()
+        self.resources = Resources.load(load_config(overrides=_SETTINGS | settings))
+        self._seed, self._allowed = seed, set[str]()
         self.counts, self.delays_ms = Counter[str](), list[float]()
 
     def list_vehicles(self, scene: Scene) -> None:
         texts = sorted({fold(vehicle.plate.text) for vehicle in scene.vehicles})
-        self._allowed = {text for text in texts if self._rng.random() < 0.5}
+        rng = np.random.default_rng([self._seed, scene.seed, 1])
+        self._allowed = {text for text in texts if rng.random() < 0.5}
         entries = self._allowed | (set().union(*map(near_misses, texts)) - set(texts))
-        self.builder.lists.put("allowed", ListContent([Entry(text) for text in sorted(entries)]))
+        self.resources.lists.put("allowed", ListContent([Entry(text) for text in sorted(entries)]))
 
     def score(self, scene: Scene, reports: Reports) -> None:
-        openings = {}
-        for time_s, took_s, trigger in reversed(reports.triggers):
-            if trigger.gates[0].opened:
-                openings[trigger.id] = time_s, took_s, fold(trigger.text)
         expected = [
             v for v in scene.vehicles if fold(v.plate.text) in self._allowed and not _is_leaving(v)
         ]
         self.counts.update(vehicles=len(scene.vehicles), expected=len(expected))
-        for time_s, took_s, text in openings.values():
-            own = (v for v in vehicles_at(scene, time_s) if fold(v.plate.text) == text)
+        for time_s, took_s, text in reports.openings:
+            own = (v for v in vehicles_at(scene, time_s) if fold(v.plate.text) == fold(text))
             vehicle = next(own, None)
             if vehicle is None or not any(vehicle is other for other in expected):
                 self.counts["wrong"] += 1

@@ -1,21 +1,29 @@
 """Showing a scene to the service's own watcher, and comparing what it reports with the truth."""
 
+import math
+import threading
 import time
 from collections import Counter
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import cast
 
 from benchmarks.traffic.plates import near_misses
 from benchmarks.traffic.stage import Scene, Vehicle
-from edge.config.service import CameraConfig
-from edge.passages.builder import PassageBuilder
-from edge.passages.matching import likeness
-from edge.passages.passage import Passage, unix_time_of
-from edge.passages.stored_crop import StoredCrop
-from edge.passages.watcher import Watcher
+from edge.arrays import Image
+from edge.gates.controller import GateController
+from edge.gates.relays.worker import RelayWorker
+from edge.gates.visit import Pulse
+from edge.gates.visits import StoredVisit, UnsavedVisits
+from edge.passage import Passage, unix_time_of
 from edge.picture import Picture
 from edge.plate import fold
+from edge.service.reporter import PassageReporter
+from edge.service.resources import Resources
 from edge.sources.feeds import Feed, Frame
+from edge.stored_crop import StoredCrop
+from edge.tracking.association import likeness
+from edge.tracking.watcher import Watcher
 
 # A record that shares less than this with every plate that was there is of something else.
 _LEAST_LIKENESS = 0.45
@@ -23,10 +31,14 @@ _LEAST_LIKENESS = 0.45
 
 @dataclass
 class Reports:
-    """Each trigger comes with its frame's time, and with how long that frame took."""
+    """Each trigger and opening comes with its frame's time, and with how long that frame took.
+
+    A record that comes again, extended, replaces its original, as it does in the store.
+    """
 
     triggers: list[tuple[float, float, Passage]] = field(default_factory=list)
     records: list[Passage] = field(default_factory=list)
+    openings: list[tuple[float, float, str]] = field(default_factory=list)
     now_s: float = 0.0
     began_s: float = 0.0
 
@@ -37,7 +49,7 @@ class Reports:
         """Nothing crashes here."""
 
     def record(self, passage: Passage, crop: StoredCrop, *, is_live: bool) -> None:
-        self.records.append(passage)
+        self.records = [known for known in self.records if known.id != passage.id] + [passage]
 
 
 class SceneFeed:
@@ -50,14 +62,67 @@ class SceneFeed:
         return time_s
 
 
-def play(scene: Scene, builder: PassageBuilder) -> Reports:
-    reports, camera = Reports(), CameraConfig.model_validate({"source": "simulated"})
-    watcher = Watcher("gate", camera, cast(Feed, SceneFeed()), builder, reports)
+class SimulatedGate(UnsavedVisits):
+    """A relay that always opens, and a store of visits that outlasts a restart."""
+
+    def __init__(self, reports: Reports) -> None:
+        self._reports, self._visits = reports, dict[tuple[str, str], StoredVisit]()
+
+    def open(self, cause: str, saved: threading.Event | None = None) -> Future[Pulse]:
+        reports, text = self._reports, self._last_saved.passage.text
+        reports.openings.append((reports.now_s, time.thread_time() - reports.began_s, text))
+        (pulse := Future[Pulse]()).set_result(Pulse("opened"))
+        return pulse
+
+    def load(self) -> list[StoredVisit]:
+        return list(self._visits.values())
+
+    def save(self, visit: StoredVisit) -> threading.Event:
+        self._visits[visit.gate, visit.passage.id] = self._last_saved = visit
+        return super().save(visit)
+
+    def delete(self, gate: str, passage_id: str) -> None:
+        del self._visits[gate, passage_id]
+
+
+class Site:
+    """The service's own watcher, reporter and gates, in one thread, for the camera `gate`."""
+
+    def __init__(self, resources: Resources, feed: object = None) -> None:
+        self.resources, self.reports, self._feed = resources, Reports(), feed or SceneFeed()
+        self._gate = SimulatedGate(self.reports)
+        self.start()
+
+    def start(self) -> None:
+        resources, config = self.resources, self.resources.config
+        relays = dict.fromkeys(config.gates, cast(RelayWorker, self._gate))
+        self.gates = GateController(
+            config, resources.lists, relays, self._gate, lambda: self.reports.now_s
+        )
+        self._reporter = PassageReporter(resources, self.gates, self.reports)
+        camera, reader = config.cameras["gate"], resources.readers["gate"]
+        self.watcher = Watcher("gate", camera, cast(Feed, self._feed), reader)
+
+    def see(self, time_s: float, image: Image) -> None:
+        self.reports.now_s, self.reports.began_s = time_s, time.thread_time()
+        self._reporter.take(self.watcher.see(Frame(time_s, Picture(image))))
+
+    def expire(self, time_s: float = math.inf) -> None:
+        self._reporter.take(self.watcher.expire(time_s))
+
+
+def play(scene: Scene, resources: Resources) -> Reports:
+    site = Site(resources)
     for time_s, image in scene.frames():
-        reports.now_s, reports.began_s = time_s, time.thread_time()
-        watcher.see(Frame(time_s, Picture(image)))
-    watcher.expire()
-    return reports
+        if (spell := scene.spell_at(time_s)) == "restart":
+            site.expire()
+            site.start()
+        elif spell == "away":
+            site.expire(time_s)
+        else:
+            site.see(time_s, image)
+    site.expire()
+    return site.reports
 
 
 def vehicles_at(scene: Scene, time_s: float) -> list[Vehicle]:

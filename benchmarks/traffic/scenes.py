@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.traffic.plates import PlatePicture, PlateSupply
-from benchmarks.traffic.stage import FRAME_WH, Keys, Obstacle, Scene, Vehicle
+from benchmarks.traffic.stage import FRAME_WH, Keys, Obstacle, Scene, Spell, Vehicle
 from export.synth.canvas import choose
 from export.synth.road import Cutout
 from export.synth.signs import bare_lettering, boxed_lettering
@@ -177,6 +177,46 @@ def lettering(scene: Scene, rng: Generator, supply: PlateSupply) -> None:
     scene.caption = choose(rng, _CAPTIONS)
 
 
+def parked_unseen(scene: Scene, rng: Generator, supply: PlateSupply) -> None:
+    """It parks, and stands through a restart, a dark spell or the camera's absence."""
+    scene.fps, start_s = min(scene.fps, 6), _START_S + 1.5 + rng.uniform(0.1, 3)
+    end_s = start_s + choose(rng, [8, 65, 75, 320])
+    scene.spells.append(Spell(choose(rng, ["dark", "away", "restart"]), start_s, end_s))
+    go_s = end_s + rng.uniform(1.5, 4)
+    path = [
+        (_START_S, 0, _FAR),
+        (_START_S + 1.5, 0, _STOP),
+        (go_s, 0, _STOP),
+        (go_s + 0.8, 0, _NEAR),
+    ]
+    _add(scene, rng, supply.any(rng), path)
+
+
+def leaving_slowly(scene: Scene, rng: Generator, supply: PlateSupply) -> None:
+    """At a walking pace, already far off when it comes into view."""
+    away_m, speed, side_m = rng.uniform(8, 12), rng.uniform(2, 5) / 3.6, rng.normal(0, 0.4)
+    end = _START_S + 2.5, side_m + rng.normal(0, 0.4), away_m + 2.5 * speed
+    _add(scene, rng, supply.any(rng), [(_START_S, side_m, away_m), end])
+
+
+def from_afar(scene: Scene, rng: Generator, supply: PlateSupply) -> None:
+    """Its plate is small for a long time, and then it stops at the barrier."""
+    times_s = _START_S + np.cumsum([0, rng.uniform(2, 3.5), rng.uniform(0.8, 1.5), 0.5])
+    _add(
+        scene,
+        rng,
+        supply.any(rng),
+        [*zip(times_s, [0.0] * 4, (24, _STOP, _STOP, _NEAR), strict=True)],
+    )
+
+
+def standing(scene: Scene, rng: Generator, supply: PlateSupply) -> None:
+    """It is there from the first frame on."""
+    side_m, go_s = rng.normal(0, 0.3), rng.uniform(2, 3)
+    path = [(0, side_m, _STOP), (go_s, side_m, _STOP), (go_s + 0.6, side_m, _NEAR)]
+    _add(scene, rng, supply.any(rng), path)
+
+
 KINDS: list[Callable[[Scene, Generator, PlateSupply], None]] = [
     queue,
     fleet,
@@ -190,8 +230,20 @@ KINDS: list[Callable[[Scene, Generator, PlateSupply], None]] = [
     return_visit,
     lettering,
     creeping_out,
+    parked_unseen,
+    leaving_slowly,
+    from_afar,
+    standing,
 ]
 _FRAME_RATES = (4, 5, 6, 8, 10, 12, 15, 25, 30)
+
+
+def numbered_scene(supply: PlateSupply, seed: int, number: int, fps: float | None = None) -> Scene:
+    rng, fill = np.random.default_rng([seed, number]), KINDS[number % len(KINDS)]
+    drawn_fps = choose(rng, _FRAME_RATES)
+    scene = Scene(fill.__name__.replace("_", " "), fps or drawn_fps, seed=number)
+    fill(scene, rng, supply)
+    return scene
 
 
 def scenes(
@@ -201,9 +253,5 @@ def scenes(
     for number in count():
         if vehicles <= 0:
             return
-        rng, fill = np.random.default_rng([seed, number]), KINDS[number % len(KINDS)]
-        drawn_fps = choose(rng, _FRAME_RATES)
-        scene = Scene(fill.__name__.replace("_", " "), fps or drawn_fps, seed=number)
-        fill(scene, rng, supply)
+        yield (scene := numbered_scene(supply, seed, number, fps))
         vehicles -= len(scene.vehicles)
-        yield scene

@@ -52,18 +52,33 @@ class Obstacle:
     texture: Image
 
 
+@dataclass(frozen=True)
+class Spell:
+    """A time in which the camera is `dark`, is `away`, or has no service until a `restart`."""
+
+    kind: str
+    start_s: float
+    end_s: float
+
+
 @dataclass
 class Scene:
     kind: str
     fps: float
     vehicles: list[Vehicle] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
+    spells: list[Spell] = field(default_factory=list)
     caption: str = ""
     seed: int = 0
 
     def times_s(self) -> list[float]:
         end_s = max(vehicle.path[-1][0] for vehicle in self.vehicles) + 0.3
-        return [number / self.fps for number in range(round(end_s * self.fps) + 1)]
+        times_s = (number / self.fps for number in range(round(end_s * self.fps) + 1))
+        # To save time, a spell has only about a frame a second.
+        return [t for t in times_s if not self.spell_at(t) or t % 1 < 1 / self.fps]
+
+    def spell_at(self, time_s: float) -> str | None:
+        return next((s.kind for s in self.spells if s.start_s <= time_s < s.end_s), None)
 
     def shows_whole(self, vehicle: Vehicle, time_s: float) -> bool:
         if (box := vehicle.box_at(time_s)) is None or box[2] - box[0] < _LEAST_WIDTH_PX:
@@ -91,6 +106,8 @@ class Scene:
                 words = self.caption.format(clock=f"08:41:{int(time_s) % 60:02}")
                 for colour, thickness in (((0, 0, 0), 5), ((255, 255, 255), 2)):
                     cv2.putText(frame, words, (24, 44), 0, 0.9, colour, thickness, cv2.LINE_AA)
+            if self.spell_at(time_s) == "dark":
+                frame //= 50
             yield time_s, cv2.add(frame, grain[rng.integers(64) :][: FRAME_WH[1]])
 
 

@@ -23,12 +23,10 @@ from edge.errors import (
     StoreError,
     WebError,
 )
-from edge.gates.relays import build_relay
-from edge.outputs.alerts import apprise_for
-from edge.outputs.courier import build_outputs
+from edge.gates.relays.worker import build_relay
+from edge.outputs.alerts import senders_for
+from edge.outputs.delivery import build_outputs
 from edge.outputs.output import Output
-from edge.passages.lists.entries import ListContent
-from edge.passages.lists.files import read_list
 from edge.reader import PlateReader
 from edge.service.list_keeper import kept_content
 from edge.sources.feeds import is_device, live_opener
@@ -39,6 +37,8 @@ from edge.store.database import Database, store_path, verify
 from edge.store.lock import is_running
 from edge.store.outbox import Outbox
 from edge.system_clock import ClockTrust
+from edge.watchlists.entries import ListContent
+from edge.watchlists.files import read_list
 from edge.web.listener import listen, page_address
 
 Contents = Callable[[], dict[str, ListContent]]
@@ -161,7 +161,7 @@ def _gate(config: Config, name: str, contents: Contents, is_beside: bool) -> str
 
 
 def _alert(name: str, config: AlertConfig) -> str:
-    apprise_for(name, config)
+    senders_for(name, config)
     return "its address is valid; no message was sent"
 
 

@@ -11,7 +11,7 @@ import typer
 from edge.cli.common import ConfigFile, Overrides, bad_values_refused, print_table, settings
 from edge.config import Config
 from edge.inference.manifest import ModelFolder
-from edge.passages.passage import local_time
+from edge.passage import local_time
 from edge.plate import fold
 from edge.store.database import Database, store_path
 from edge.store.images import image_path

@@ -21,7 +21,7 @@ from edge.cli.common import (
 from edge.config import Config
 from edge.config.service import UNNAMED_CAMERA, CameraConfig
 from edge.errors import ConfigError, EdgeError
-from edge.passages.passage import unix_time_of
+from edge.passage import unix_time_of
 from edge.reader import PlateReader
 from edge.store.terms import parse_moment
 
@@ -41,7 +41,7 @@ Camera = Annotated[
 def _with_source(
     file: Path | None, overrides: list[str] | None, source: str | None, name: str | None
 ) -> Config:
-    """The source takes a configured camera's name, rotation and zones, where it is clear whose."""
+    """The source takes a configured camera's name and settings, where it is clear whose."""
     given = given_settings(file, overrides)
     if source and isinstance(cameras := given.get("cameras"), dict):
         for own in (own for own in cameras.values() if isinstance(own, dict)):
@@ -141,7 +141,7 @@ def check(
 
 def pins_off(config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Turn off each gate's GPIO pin. The systemd unit does this after the service has ended."""
-    from edge.gates.relays import PinRelay
+    from edge.gates.relays.pin import PinRelay
 
     failures = Failures()
     for gate in settings(config, overrides).gates.values():

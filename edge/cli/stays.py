@@ -19,7 +19,7 @@ from edge.cli.common import (
 )
 from edge.errors import ConfigError
 from edge.inference.manifest import ModelFolder
-from edge.passages.passage import local_time
+from edge.passage import local_time
 from edge.store.database import Database, store_path
 from edge.store.terms import parse_moment
 from edge.text.edit_costs import load_costs

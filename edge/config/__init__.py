@@ -63,6 +63,13 @@ class Config(Section):
     def deny_lists(self) -> set[str]:
         return {name for gate in self.gates.values() for name in gate.deny}
 
+    @property
+    def wants_scenes(self) -> bool:
+        return self.store.scenes or any(alert.picture == "scene" for alert in self.alerts.values())
+
+    def gates_at(self, camera: str) -> list[str]:
+        return [name for name, gate in self.gates.items() if camera in gate.cameras]
+
     def for_camera(self, camera: CameraConfig) -> "Config":
         """With the camera's own thresholds. It is this very config if the camera has none."""
         changed = {

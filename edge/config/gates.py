@@ -40,6 +40,9 @@ class OpenerConfig(Section):
         default={}, description="Of the request."
     )
     body: SecretStr | None = Field(default=None, description="Of the request, as text.")
+    expect: str | None = Field(
+        default=None, min_length=1, description="Text that the reply must hold, or it failed."
+    )
     ca_file: Path | None = Field(default=None, description="Trust this in place of the system's.")
     gpio: Count | None = Field(
         default=None,
@@ -63,6 +66,8 @@ class OpenerConfig(Section):
     def _one_way(self) -> "OpenerConfig":
         if sum(way is not None for way in (self.url, self.gpio, self.topic)) != 1:
             raise ValueError("give exactly one of url, gpio and topic")
+        if self.expect and not self.url:
+            raise ValueError("expect needs url")
         return self
 
 
@@ -96,6 +101,7 @@ class AlertConfig(Section):
     lists: tuple[Name, ...] = Field(
         default=(), description="Tell when a car on one of these arrives."
     )
+    unlisted: bool = Field(default=False, description="Tell when a car on no list arrives.")
     refused: bool = Field(default=False, description="Tell when a gate stays shut for a car.")
     camera_away_s: Number | None = Field(
         default=None, gt=0, le=604_800, description="Tell when a camera has been away this long."
@@ -106,6 +112,6 @@ class AlertConfig(Section):
 
     @model_validator(mode="after")
     def _has_a_cause(self) -> "AlertConfig":
-        if not (self.lists or self.refused or self.camera_away_s):
-            raise ValueError("give at least one of lists, refused and camera_away_s")
+        if not (self.lists or self.unlisted or self.refused or self.camera_away_s):
+            raise ValueError("give at least one of lists, unlisted, refused and camera_away_s")
         return self

@@ -1,11 +1,13 @@
 """Whether a gate opens for a vehicle."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from edge.config.gates import GateConfig
-from edge.passages.arrival import Arrival
-from edge.passages.lists.watchlists import Answer, Hit
-from edge.passages.passage import GateDecision
+from edge.passage import GateDecision
+from edge.plate import Plate
+from edge.tracking.direction import Movement
+from edge.watchlists.matching import Answer, Hit
 
 _MISSING = Answer(is_whole=False)
 _LAPSES = {
@@ -13,8 +15,22 @@ _LAPSES = {
     "not_yet_valid": "is not valid yet",
     "expired": "has expired",
 }
+TOO_BRIEF = "the car was not seen for long enough to tell its direction"
 # These reasons do not turn a car away: it was not asking to come in, or could not be judged.
-NOT_REFUSALS = ("allowed", "recording", "leaving", "too_early", "unsure")
+NOT_REFUSALS = ("allowed", "by_hand", "recording", "leaving", "too_early", "unsure")
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """What a gate is told of a vehicle. `answers` holds what each list has for its plate."""
+
+    plate: Plate
+    unix_s: float
+    answers: Mapping[str, Answer]
+    movement: Movement = Movement()  # noqa: RUF009
+    is_sure: bool = True
+    is_live: bool = True
+    clock_is_trusted: bool = True
 
 
 def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
@@ -25,10 +41,10 @@ def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
 
     if not arrival.is_live:
         return shut("recording", "a recording opens nothing")
+    if gate.away in arrival.movement.ways:
+        return shut("leaving", "the car is driving away")
     if not arrival.is_sure or arrival.plate.partial:
         return shut("unsure", "the plate was not read whole and surely")
-    if gate.away in (arrival.movements or ()):
-        return shut("leaving", "the car is driving away")
     bans = list(_bans(gate, arrival))
     for listed, hit in bans:
         if hit.is_exact and hit.in_region:
@@ -55,10 +71,8 @@ def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
                 refusal = shut(lapse, f"its entry on {listed} {_LAPSES[lapse]}")
             elif arrival.plate.confidence < gate.min_confidence:
                 return shut("unsure", "the plate was not read whole and surely")
-            elif arrival.movements is None and gate.away != "none":
-                return shut(
-                    "too_early", "the car was not seen for long enough to tell its direction"
-                )
+            elif gate.away in arrival.movement.possible:
+                return shut("too_early", TOO_BRIEF)
             else:
                 return GateDecision(name, True, "allowed", f"it is on the list {listed}")
     return refusal

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from edge.config import Config
-from edge.passages.passage import Passage, unix_time_of
+from edge.passage import Passage, unix_time_of
 from edge.plate import fold
-from edge.store.activity import Activity
+from edge.store.activity import LEFT, STAYED_OUT, Activity
 from edge.store.database import Database
 from edge.store.privacy import as_allowed, is_pseudonym
 from edge.store.search import Query, search
@@ -18,15 +18,14 @@ from edge.text.edit_distance import Dictionary
 
 # One edit, by the weighted edit distance.
 _MISREAD = 1.0 + 1e-6
-# Someone may open the gate this long after the car's plate was last read.
-_BY_HAND_WITHIN_S = 10.0
 
 
 @dataclass(frozen=True)
 class Stay:
     """Times are UTC. The last four are null while the vehicle is inside.
 
-    `distance` is the weighted edit distance between the two reads.
+    `distance` is the weighted edit distance between the two reads. A stay that an operator ended
+    has no `exit_id`.
     """
 
     text: str
@@ -56,37 +55,29 @@ class Crossing:
 
 def find_stays(database: Database, config: Config, since: str, costs: EditCosts) -> list[Stay]:
     """The stays that began since a stored timestamp, newest first."""
-    crossings, by_hand = [], Activity(database).openings(since)
+    crossings, marks = [], Activity(database).marks()
     for name, camera in config.cameras.items():
         for record in search(database, Query(since=since, camera=name)) if camera.role else ():
             passage = as_allowed(Passage.from_json(record), config.store)
-            if _went_through(passage, by_hand):
+            mark, marked_at = marks.get(passage.id, ("", ""))
+            if mark != STAYED_OUT if mark else _went_through(passage):
                 correction = (
                     None if config.store.pseudonym_key else json.loads(record).get("correction")
                 )
                 crossings.append(_crossing(passage, correction, camera.role == "entry"))
+                if mark == LEFT:
+                    crossings.append(replace(crossings[-1], id="", time=marked_at, is_entry=False))
     return pair(crossings, costs)
 
 
-def _went_through(passage: Passage, by_hand: Sequence[tuple[str, str]]) -> bool:
-    """A car that a gate turned away did not, unless someone opened it."""
-    shut = {d.gate for d in passage.gates if not d.opened and d.reason != "recording"}
-    if not shut or len(shut) < len(passage.gates):
-        return True
-    return any(
-        gate in shut
-        and passage.first_seen <= time
-        and _seconds(passage.last_seen, time) <= _BY_HAND_WITHIN_S
-        for time, gate in by_hand
-    )
+def _went_through(passage: Passage) -> bool:
+    """A car for which every gate stayed shut did not."""
+    return not passage.gates or any(d.opened or d.reason == "recording" for d in passage.gates)
 
 
 def _crossing(passage: Passage, correction: dict[str, str] | None, is_entry: bool) -> Crossing:
     region = passage.origin.region if passage.origin else None
     plate = correction or {"text": passage.text, "display": passage.display}
-    label = next(
-        (found.label for found in passage.lists if found.match == "exact" and found.label), None
-    )
     return Crossing(
         passage.id,
         passage.first_seen,
@@ -94,7 +85,7 @@ def _crossing(passage: Passage, correction: dict[str, str] | None, is_entry: boo
         plate["text"],
         plate["display"],
         plate.get("region", region),
-        label,
+        passage.label,
     )
 
 
@@ -150,7 +141,11 @@ def _stay(entry: Crossing, leaving: Crossing | None = None, distance: float | No
     if leaving is None:
         return Stay(*start)
     return Stay(
-        *start, leaving.id, leaving.time, round(_seconds(entry.time, leaving.time), 3), distance
+        *start,
+        leaving.id or None,
+        leaving.time,
+        round(_seconds(entry.time, leaving.time), 3),
+        distance,
     )
 
 

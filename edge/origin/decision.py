@@ -57,6 +57,10 @@ class Decision:
         hinted = self.result(counted, tipped / tipped.sum(), listed)
         return hinted if hinted.origin and hinted.origin.region.startswith(known) else result
 
+    def probabilities(self, reading: Reading) -> Floats:
+        """Each region's, by the quick methods alone."""
+        return self._examine([OriginInput(reading, self._config.upright)], "quick")[2]
+
     def _examine(
         self, plates: Sequence[OriginInput], effort: Effort
     ) -> tuple[list[RegionScores], list[RegionScores], Floats]:

@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections import OrderedDict, deque
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
 from edge.backoff import Backoff
 from edge.config.gates import AlertConfig
 from edge.errors import ConfigError
-from edge.passages.passage import Passage, local_time
+from edge.passage import Passage, local_time
 from edge.workers import Worker
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,8 @@ class _Message:
     jpeg: bytes | None = None
 
 
-def apprise_for(name: str, config: AlertConfig) -> Any:
+def senders_for(name: str, config: AlertConfig) -> list[Any]:
+    """One for each recipient, so that a retry goes only to those who lack the message."""
     try:
         import apprise
     except ImportError as error:
@@ -31,10 +33,18 @@ def apprise_for(name: str, config: AlertConfig) -> Any:
             'alerts need the notify extra; in the project\'s folder, run: pip install ".[notify]"'
         ) from error
     logging.getLogger("apprise").disabled = True  # It would print the address, with its password.
-    sender = apprise.Apprise(asset=apprise.AppriseAsset(app_id="edge-alpr", app_desc="edge-alpr"))
-    if not sender.add(config.url.get_secret_value()):
+    asset = apprise.AppriseAsset(app_id="edge-alpr", app_desc="edge-alpr")
+    services, senders = apprise.Apprise(asset=asset), []
+    if not services.add(config.url.get_secret_value()):
         raise ConfigError(f"alerts.{name}.url: is not an address that Apprise knows")
-    return sender
+    for service in services:
+        targets = getattr(service, "targets", None)
+        for target in targets if isinstance(targets, list) and len(targets) > 1 else [None]:
+            own = copy(service)
+            if target is not None:
+                own.targets = [target]
+            senders.append(apprise.Apprise(own, asset=asset))
+    return senders
 
 
 class Alert:
@@ -42,7 +52,7 @@ class Alert:
 
     def __init__(self, name: str, config: AlertConfig, site: str) -> None:
         self.name, self.config, self._site = name, config, site
-        self._sender, self.is_failing = apprise_for(name, config), False
+        self._senders, self.is_failing = senders_for(name, config), False
         self._waiting: deque[_Message] = deque(maxlen=_MOST_WAITING)
         self._told: OrderedDict[tuple[str, str], None] = OrderedDict()
         self._away: set[str] = set()
@@ -60,6 +70,8 @@ class Alert:
             for found in passage.lists
             if found.name in self.config.lists
         }
+        is_listed = any(found.match == "exact" for found in passage.lists)
+        causes |= {"unlisted": "on no list"} if self.config.unlisted and not is_listed else {}
         causes |= {"refused": "; ".join(refusals)} if refusals and self.config.refused else {}
         news = [words for cause, words in causes.items() if (passage.id, cause) not in self._told]
         self._told.update(dict.fromkeys((passage.id, cause) for cause in causes))
@@ -70,9 +82,13 @@ class Alert:
     def tell_of(self, passage: Passage, news: list[str], jpeg: bytes | None) -> None:
         origin = passage.origin.name if passage.origin else "unknown origin"
         lines = [f"{passage.display} ({origin}), {local_time(passage.first_seen)}", *news]
-        self._queue(
-            _Message(f"{passage.display} at {self._site} {passage.camera}", "\n".join(lines), jpeg)
+        # A label may hold line breaks, and a mail's subject may not.
+        who = (
+            f"{' '.join(passage.label.split())} ({passage.display})"
+            if passage.label
+            else passage.display
         )
+        self._queue(_Message(f"{who} at {self._site} {passage.camera}", "\n".join(lines), jpeg))
 
     def note_camera(self, camera: str, away_s: float) -> None:
         """`away_s` is 0 while it gives pictures."""
@@ -107,15 +123,18 @@ class Alert:
     def _send(self, message: _Message) -> None:
         from apprise.attachment.memory import AttachMemory
 
-        backoff = Backoff(_LONGEST_WAIT_S)
-        for _ in range(_TRIES):
+        def is_sent(sender: Any) -> bool:
             picture = message.jpeg and AttachMemory(message.jpeg, "plate.jpg", "image/jpeg")
             # Told that it is text, Apprise escapes a label for the services that take HTML.
-            sent = self._sender.notify(
-                message.body, message.title, body_format="text", attach=picture
+            return bool(
+                sender.notify(message.body, message.title, body_format="text", attach=picture)
             )
-            self.is_failing = not sent
-            if sent or self._closing.wait(backoff.next_s()):
+
+        backoff, owed = Backoff(_LONGEST_WAIT_S), self._senders
+        for _ in range(_TRIES):
+            owed = [sender for sender in owed if not is_sent(sender)]
+            self.is_failing = bool(owed)
+            if not owed or self._closing.wait(backoff.next_s()):
                 break
         if self.is_failing:
             log.error("alert %s: a message could not be sent", self.name)

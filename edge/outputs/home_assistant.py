@@ -11,15 +11,19 @@ STATUS_TOPIC = "homeassistant/status"
 
 
 def discovery(config: Config, base: str, availability: str) -> Iterator[tuple[str, str]]:
-    """Topics and payloads: the last plate, the arrival event and the last crop of each camera."""
+    """Topics and payloads: each camera's arrival event, and its last plate, label and crop."""
     for camera in config.cameras:
         topics = f"{base}/{camera}"
         node = topics.replace("_", "__").replace("/", "_")
         entities: dict[tuple[str, str], dict[str, object]] = {
             ("sensor", "plate"): {
-                "state_topic": f"{topics}/passage",
+                "state_topic": f"{topics}/latest",
                 "value_template": "{{ value_json.display }}",
-                "json_attributes_topic": f"{topics}/passage",
+                "json_attributes_topic": f"{topics}/latest",
+            },
+            ("sensor", "label"): {
+                "state_topic": f"{topics}/latest",
+                "value_template": "{{ (value_json.label or 'None')[:255] }}",
             },
             ("event", "arrival"): {
                 "state_topic": f"{topics}/trigger",

@@ -15,7 +15,7 @@ from edge.errors import DeliveryError, RejectedError
 from edge.outputs.home_assistant import STATUS_TOPIC, discovery
 from edge.outputs.mqtt_session import KEEPALIVE_S, Session
 from edge.outputs.output import Trigger, record_json, tls_context
-from edge.passages.passage import Passage
+from edge.passage import Passage, unix_time_of
 
 log = logging.getLogger(__name__)
 # By this time after a connection begins, the broker has given up on any earlier one.
@@ -33,6 +33,7 @@ class Mqtt:
         self._base = f"{broker.prefix}/{config.site}"
         device = broker.device or re.sub(r"[^\w-]", "-", socket.gethostname(), flags=re.ASCII)
         self._availability = f"{self._base}/{device}/availability"
+        self._shown: dict[str, tuple[str, float]] = {}
         self._session: Session | None = None
         self._fault, self._repeat_at_s = "not connected yet", math.inf
         self._closed, self._announce, self._tried = (threading.Event() for _ in range(3))
@@ -52,24 +53,25 @@ class Mqtt:
     def send_record(self, passage: Passage, jpeg: bytes | None) -> None:
         session = self._connected()
         session.publish(f"{self._base}/{passage.camera}/passage", record_json(passage))
-        if jpeg and self._broker.home_assistant:
-            with suppress(DeliveryError):  # A broker that bars pictures must not hold up records.
-                session.publish(f"{self._base}/{passage.camera}/image", jpeg)
+        self._show(session, passage, jpeg)
 
     def send_trigger(self, trigger: Trigger) -> None:
         session, topic = self._connected(), f"{self._base}/{trigger.passage.camera}/trigger"
         if trigger.left_s <= 0:
             raise DeliveryError("connecting took too long")
         session.publish(topic, trigger.to_json(), expires_s=trigger.left_s)
+        self._show(session, trigger.passage, trigger.jpeg)
 
     def command(self, topic: str, payload: str, left_s: float) -> None:
         """Publish once. The broker drops it if no one has taken it within `left_s`."""
         if (session := self._session) is None or session.lost:
             raise DeliveryError(self._fault or "the connection was lost")
         try:
-            session.publish(topic, payload, expires_s=left_s)
+            is_heard = session.publish(topic, payload, expires_s=left_s)
         except DeliveryError as error:
-            raise RejectedError(str(error)) from None
+            raise RejectedError(f"{error}, so it may have opened") from None
+        if not is_heard:
+            raise DeliveryError("no one is subscribed to its topic")
 
     def probe(self) -> None:
         Session(self._broker, self._tls, self._config.outputs.timeout_s, will=None).close()
@@ -78,6 +80,20 @@ class Mqtt:
         self._closed.set()
         if self._thread.is_alive():
             self._thread.join(2)
+
+    def _show(self, session: Session, passage: Passage, jpeg: bytes | None) -> None:
+        """Home Assistant shows the car that came last, so an earlier one's record leaves it be."""
+        topics, seen_s = f"{self._base}/{passage.camera}", unix_time_of(passage.first_seen)
+        shown_id, shown_s = self._shown.get(topics, ("", -math.inf))
+        # A car that is shown as from the future was seen before the clock was put back.
+        is_older = passage.id != shown_id and seen_s < shown_s <= time.time()
+        if not self._broker.home_assistant or is_older:
+            return
+        self._shown[topics] = passage.id, seen_s
+        with suppress(DeliveryError):  # A broker that bars these must not hold up records.
+            session.publish(f"{topics}/latest", passage.to_json(label=passage.label))
+            if jpeg:
+                session.publish(f"{topics}/image", jpeg)
 
     def _connected(self) -> Session:
         self._tried.wait(self._config.outputs.timeout_s)

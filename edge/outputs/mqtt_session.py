@@ -21,8 +21,10 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.config.service import MqttConfig
 from edge.errors import DeliveryError
+from edge.outputs.output import why_unreachable
 
 KEEPALIVE_S, _ANSWERS_KEPT, _CONNECTION = 15, 100, -1
+_NO_SUBSCRIBERS = 0x10
 
 
 def new_client(config: MqttConfig, tls: ssl.SSLContext, name: str, timeout_s: float) -> Client:
@@ -42,7 +44,7 @@ def connect(client: Client, config: MqttConfig, **options: Any) -> None:
     try:
         client.connect(str(url.hostname), port, KEEPALIVE_S, **options)
     except (OSError, ValueError) as error:
-        raise DeliveryError(f"cannot connect: {error}") from None
+        raise DeliveryError(why_unreachable(error)) from None
 
 
 class Session:
@@ -79,15 +81,15 @@ class Session:
         *,
         retain: bool = False,
         expires_s: float | None = None,
-    ) -> None:
-        """Send at QoS 1, and wait until the broker has accepted it."""
+    ) -> bool:
+        """Send at QoS 1, wait until the broker has accepted it, and say if anyone subscribes."""
         properties = Properties(PacketTypes.PUBLISH)
         if expires_s is not None:
             properties.MessageExpiryInterval = max(math.ceil(expires_s), 1)
         if self.lost:
             raise DeliveryError("the connection was lost")
         sent = self._client.publish(topic, payload, qos=1, retain=retain, properties=properties)
-        self._await(sent.mid, self._timeout_s)
+        return bool(self._await(sent.mid, self._timeout_s).value != _NO_SUBSCRIBERS)
 
     def subscribe(self, topic: str, hear: Callable[[bytes], None]) -> None:
         self._client.message_callback_add(
@@ -100,7 +102,7 @@ class Session:
         self._client.loop_stop()
         self._disconnected()
 
-    def _await(self, number: int, timeout_s: float) -> None:
+    def _await(self, number: int, timeout_s: float) -> ReasonCode:
         with self._changed:
             self._changed.wait_for(lambda: number in self._answers or self.lost, timeout_s)
             reason = self._answers.pop(number, None)
@@ -110,6 +112,7 @@ class Session:
                 raise DeliveryError(fault)
         if reason.is_failure:
             raise DeliveryError(f"the broker says: {reason}")
+        return reason
 
     def _answered(self, number: int, reason: ReasonCode) -> None:
         with self._changed:

@@ -11,11 +11,18 @@ from urllib.parse import urlsplit
 
 from edge.config import Config
 from edge.errors import ConfigError, DeliveryError
-from edge.passages.passage import Passage, timestamp
+from edge.passage import Passage, timestamp
 
 UNLISTED, NEAR_MISS = "unlisted", "near_miss"
 # A slow disk must not keep a car waiting for longer than this.
-_SAVE_WAIT_S = 0.5
+SAVE_WAIT_S = 0.5
+_CAUSES = {
+    ConnectionRefusedError: "nothing listens at that address and port",
+    socket.gaierror: "its name cannot be looked up",
+    UnicodeError: "its name is not valid",
+    ssl.SSLCertVerificationError: "its certificate is not trusted; see ca_file",
+    ssl.SSLError: "it does not speak TLS",
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Trigger:
     number: int
     deadline_s: float
     saved: threading.Event
+    jpeg: bytes | None = None
 
     @property
     def key(self) -> str:
@@ -36,7 +44,7 @@ class Trigger:
 
     def wait_until_saved(self) -> None:
         """So that whoever hears of a vehicle also gets its record, even after a power cut."""
-        self.saved.wait(_SAVE_WAIT_S)
+        self.saved.wait(SAVE_WAIT_S)
 
     @property
     def left_s(self) -> float:
@@ -84,6 +92,17 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
         ) from error
 
 
+def why_unreachable(error: BaseException) -> str:
+    """A failure to connect, in plain words. Libraries wrap the system's error in their own."""
+    cause: BaseException | None = error
+    while cause is not None:
+        words = (words for kind, words in _CAUSES.items() if isinstance(cause, kind))
+        if found := next(words, None):
+            return f"cannot connect: {found}"
+        cause = cause.__cause__ or cause.__context__
+    return "cannot connect: it does not answer; check its power and its network"
+
+
 def probe_url(url: str, tls: ssl.SSLContext, timeout_s: float) -> None:
     """Connect to an HTTP server, and ask it nothing."""
     parts = urlsplit(url)
@@ -93,4 +112,4 @@ def probe_url(url: str, tls: ssl.SSLContext, timeout_s: float) -> None:
             if parts.scheme == "https":
                 tls.wrap_socket(connection, server_hostname=parts.hostname).close()
     except (OSError, UnicodeError) as error:
-        raise DeliveryError(f"cannot connect: {error}") from None
+        raise DeliveryError(why_unreachable(error)) from None

@@ -15,7 +15,7 @@ from edge.errors import DeliveryError, DoubtfulError, RejectedError
 from edge.outputs.foreign.openalpr import daemon_json
 from edge.outputs.foreign.plate_recognizer import stream_json
 from edge.outputs.output import Trigger, probe_url, record_json, tls_context
-from edge.passages.passage import Passage
+from edge.passage import Passage
 
 # Only these say that the record itself is unwanted. A 401, 404 or 405 is more often a receiver
 # that is being redeployed or has a stale secret, and its records must wait their turn.

@@ -1,27 +1,28 @@
-"""Where triggers and passages go: the store, standard output, gates, outputs and alerts."""
+"""Where triggers and passages go: the store, standard output, outputs and alerts."""
 
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 
 from edge.config import Config
 from edge.errors import StoreError
-from edge.gates.barrier import Barrier
 from edge.gates.decision import NOT_REFUSALS
-from edge.gates.relays import build_relay
 from edge.outputs.alerts import Alert
-from edge.outputs.courier import Courier, build_outputs
+from edge.outputs.delivery import DeliveryWorker, build_outputs
 from edge.outputs.output import Trigger
-from edge.passages.passage import Passage
-from edge.passages.stored_crop import StoredCrop
+from edge.passage import Passage
 from edge.service.line_writer import LineWriter
 from edge.service.recorder import Recorder
-from edge.store.database import store_path
+from edge.service.visit_log import StoredVisitLog
+from edge.store.database import Database, store_path
 from edge.store.outbox import Outbox
 from edge.store.passages import PassageStore
 from edge.store.privacy import as_allowed, keeps_images
-from edge.store.salvage import open_sound
+from edge.store.salvage import open_or_recover
+from edge.store.visits import saved_visits
+from edge.stored_crop import StoredCrop
 from edge.workers import Worker
 
 log = logging.getLogger(__name__)
@@ -32,57 +33,69 @@ _STANDARD_OUTPUT = 1
 class Dispatch:
     """A run that is `one_off` reads files, and does not speak for the site's service.
 
-    One that is not `live` has no gates and no alerts.
+    One that is not `live` has no alerts.
     """
 
     def __init__(self, config: Config, *, one_off: bool = False, live: bool = True) -> None:
-        self._outputs, self._config = build_outputs(config, one_off=one_off), config
-        self.barriers = {
-            name: Barrier(name, build_relay(gate.open, self._outputs), gate.open.timeout_s)
-            for name, gate in config.gates.items()
-            if live
-        }
+        self.outputs, self._config = build_outputs(config, one_off=one_off), config
         self.alerts = [Alert(name, a, config.site) for name, a in config.alerts.items() if live]
         self._told: dict[str, set[str]] = {}
-        self._database = open_sound(store_path(config.store), self._takers)
+        self._database = open_or_recover(store_path(config.store), self._output_names)
         self.printer = LineWriter(_STANDARD_OUTPUT, _complain_of_printing)
-        store, self._couriers = PassageStore(self._database, config.store), list[Courier]()
-        unfinished = store.left_open()
+        store, self._deliveries = PassageStore(self._database, config.store), list[DeliveryWorker]()
+        self._unfinished, visits = store.left_open(), saved_visits(self._database)
         self._warn_of_backlogs(only_other_sites=True)
-        self.recorder = Recorder(store, self._takers, self._stored)
-        self._couriers += [Courier(o, config, self.recorder.suspect_damage) for o in self._outputs]
-        for passage, jpeg, its_outputs in unfinished:
+        self.recorder = Recorder(store, self._output_names, self._stored)
+        self._deliveries += [
+            DeliveryWorker(o, config, self.recorder.suspect_damage) for o in self.outputs
+        ]
+        self.visit_log = StoredVisitLog(visits, self.recorder)
+
+    def recover(self, at_gates: Sequence[Passage]) -> None:
+        """Give a record to each passage that the last run left open, or knew only `at_gates`.
+
+        Those say what the relays really did.
+        """
+        outcomes = {(p.id, decision.gate): decision for p in at_gates for decision in p.gates}
+        with closing(Database(self._database.path)) as database:
+            store = PassageStore(database, self._config.store)
+            unsaved = {
+                p.id: (p, None, self._output_names(p)) for p in at_gates if not store.has(p.id)
+            }
+        for passage, jpeg, names in (
+            unsaved | {row[0].id: row for row in self._unfinished}
+        ).values():
             log.info("passage %s was open when the last run ended", passage.id)
-            allowed = jpeg if keeps_images(config.store) else None
-            self.recorder.add(as_allowed(passage, config.store), allowed, its_outputs)
+            gates = tuple(outcomes.get((passage.id, d.gate), d) for d in passage.gates)
+            allowed = as_allowed(replace(passage, gates=gates), self._config.store)
+            self.recorder.add(allowed, jpeg if keeps_images(self._config.store) else None, names)
+        self._unfinished = []
 
     def trigger(self, passage: Passage, crop: StoredCrop | None, number: int = 1) -> None:
         passage, jpeg = self._allowed(passage, crop)
         deadline_s = time.monotonic() + self._config.outputs.trigger_ttl_s
-        self._told[passage.id] = set(self._takers(passage))
-        saved = self.recorder.keep_open(passage, jpeg, self._takers(passage))
-        trigger = Trigger(passage, number, deadline_s, saved)
-        for decision in passage.gates:
-            if decision.opened:
-                self.barriers[decision.gate].open_for(trigger)
-        for courier in self._couriers:
-            courier.trigger(trigger)
+        self._told[passage.id] = set(self._output_names(passage))
+        saved = self.recorder.keep_open(passage, jpeg, self._output_names(passage))
+        trigger = Trigger(passage, number, deadline_s, saved, jpeg)
+        for delivery in self._deliveries:
+            delivery.trigger(trigger)
         self._alert(passage, crop, jpeg)
 
     def still_open(self, passage: Passage, crop: StoredCrop | None) -> None:
         passage, jpeg = self._allowed(passage, crop)
-        self.recorder.keep_open(passage, jpeg, self._takers(passage))
+        self.recorder.keep_open(passage, jpeg, self._output_names(passage))
+        self._alert(passage, crop, jpeg)
 
     def record(self, passage: Passage, crop: StoredCrop | None, *, is_live: bool = False) -> None:
         passage, jpeg = self._allowed(passage, crop)
         scene = crop.scene_jpeg() if crop and jpeg and self._config.store.scenes else None
-        self.recorder.add(passage, jpeg, self._takers(passage), scene)
+        self.recorder.add(passage, jpeg, self._output_names(passage), scene)
         self._told.pop(passage.id, None)
         if is_live:  # A vehicle that was never read surely has had no trigger.
             self._alert(passage, crop, jpeg)
 
     def reconfigure(self, config: Config) -> None:
-        for output in self._outputs:
+        for output in self.outputs:
             output.reconfigure(config)
 
     def check(self) -> None:
@@ -91,38 +104,34 @@ class Dispatch:
             worker.check()
 
     def close(self) -> None:
-        for barrier in self.barriers.values():
-            barrier.close()
         try:
             self.recorder.close(_STORE_WAIT_S)
         finally:
             deadline_s = time.monotonic() + _DELIVERY_WAIT_S
-            for courier in self._couriers:
-                courier.finish()
+            for delivery in self._deliveries:
+                delivery.finish()
             for alert in self.alerts:
                 alert.finish()
             for worker in self._senders():
                 worker.join(deadline_s - time.monotonic())
-            for output in self._outputs:
+            for output in self.outputs:
                 output.close()
             self.printer.wait(max(deadline_s - time.monotonic(), 0.5))
         with closing(self._database):
             self._warn_of_backlogs(only_other_sites=False)
 
     def _senders(self) -> list[Worker]:
-        return [*(w for c in self._couriers for w in c.workers), *(a.worker for a in self.alerts)]
+        return [*(w for c in self._deliveries for w in c.workers), *(a.worker for a in self.alerts)]
 
     def _allowed(self, passage: Passage, crop: StoredCrop | None) -> tuple[Passage, bytes | None]:
-        """The passage as it went and as it may be shown, and its crop if that may be kept."""
-        barriers, store = self.barriers, self._config.store
-        gates = (barriers[d.gate].as_it_went(passage, d) if d.opened else d for d in passage.gates)
-        passage = as_allowed(replace(passage, gates=tuple(gates)), store)
-        return passage, crop.to_jpeg() if crop and keeps_images(store) else None
+        """The passage as it may be shown, and its crop if that may be kept."""
+        store = self._config.store
+        return as_allowed(passage, store), crop.to_jpeg() if crop and keeps_images(store) else None
 
-    def _takers(self, passage: Passage) -> list[str]:
+    def _output_names(self, passage: Passage) -> list[str]:
         """An output that wanted a vehicle at its trigger gets its record, even if that differs."""
         told = self._told.get(passage.id, ())
-        return [o.name for o in self._outputs if o.name in told or o.wants(passage, "passage")]
+        return [o.name for o in self.outputs if o.name in told or o.wants(passage, "passage")]
 
     def _alert(self, passage: Passage, crop: StoredCrop | None, jpeg: bytes | None) -> None:
         shut = (d for d in passage.gates if d.reason not in NOT_REFUSALS)
@@ -134,8 +143,8 @@ class Dispatch:
                 alert.tell_of(passage, news, None if wanted == "none" else scene or jpeg)
 
     def _stored(self, passage: Passage) -> None:
-        for courier in self._couriers:
-            courier.wake()
+        for delivery in self._deliveries:
+            delivery.wake()
         self.printer.write(passage.to_json() + "\n")
 
     def _warn_of_backlogs(self, *, only_other_sites: bool) -> None:

@@ -6,14 +6,14 @@ from contextlib import closing
 from edge.config import Config
 from edge.errors import StoreError
 from edge.parallel import giving_way
-from edge.passages.builder import PassageBuilder
-from edge.passages.lists.entries import ListContent
-from edge.passages.passage import unix_time_of
+from edge.passage import unix_time_of
+from edge.service.resources import Resources
 from edge.store.activity import Activity
 from edge.store.database import Database, store_path
 from edge.store.kept_lists import KeptLists
 from edge.store.salvage import set_aside
 from edge.system_clock import ClockTrust
+from edge.watchlists.entries import ListContent
 from edge.workers import Worker
 
 _POLL_S, _RETRY_POLLS = 0.5, 20
@@ -32,52 +32,52 @@ def kept_content(config: Config, name: str) -> ListContent:
 
 
 class ListKeeper:
-    def __init__(self, builder: PassageBuilder) -> None:
-        with closing(Database(store_path(builder.config.store))) as database, database.faults():
+    def __init__(self, resources: Resources) -> None:
+        with closing(Database(store_path(resources.config.store))) as database, database.faults():
             newest = database.sql.execute(
                 "SELECT first_seen FROM passages ORDER BY seq DESC"
             ).fetchone()
         known_s = unix_time_of(newest[0]) if newest else 0
-        self._clock = ClockTrust(known_s, has_battery=builder.config.battery_clock)
+        self._clock = ClockTrust(known_s, has_battery=resources.config.battery_clock)
         self._lock, self._closed = threading.Lock(), threading.Event()
-        self._builders = [builder]
-        self.prepare(builder)
+        self._in_use = [resources]
+        self.prepare(resources)
         self.worker = Worker("lists", self._keep_polling)
 
-    def prepare(self, builder: PassageBuilder) -> None:
-        """Fill a builder's kept lists. Until `adopt`, the one before it is kept current too."""
+    def prepare(self, resources: Resources) -> None:
+        """Fill a resources's kept lists. Until `adopt`, the one before it is kept current too."""
         with self._lock:
-            self._builders = (
-                [self._builders[0], builder] if builder is not self._builders[0] else [builder]
+            self._in_use = (
+                [self._in_use[0], resources] if resources is not self._in_use[0] else [resources]
             )
-            self._tell_the_time(builder)
-            for name in _kept(builder.config):
-                builder.lists.put(name, kept_content(builder.config, name))
+            self._tell_the_time(resources)
+            for name in _kept(resources.config):
+                resources.lists.put(name, kept_content(resources.config, name))
 
-    def adopt(self, builder: PassageBuilder) -> None:
-        self._builders = [builder]
+    def adopt(self, resources: Resources) -> None:
+        self._in_use = [resources]
 
     def refresh(self, name: str) -> None:
         """Call it after a change to a kept list, which then holds at once."""
         with self._lock:
-            for builder in (b for b in self._builders if name in _kept(b.config)):
-                builder.lists.put(name, kept_content(builder.config, name))
+            for resources in (b for b in self._in_use if name in _kept(b.config)):
+                resources.lists.put(name, kept_content(resources.config, name))
 
     def close(self) -> None:
         self._closed.set()
 
-    def _tell_the_time(self, builder: PassageBuilder) -> None:
-        builder.lists.clock_is_trusted = not builder.config.lists or self._clock.is_trusted()
+    def _tell_the_time(self, resources: Resources) -> None:
+        resources.lists.clock_is_trusted = not resources.config.lists or self._clock.is_trusted()
 
     def _keep_polling(self) -> None:
         polls = 0
         while not self._closed.wait(_POLL_S):
-            builder, polls = self._builders[0], polls + 1
-            self._tell_the_time(builder)
-            builder.lists.refresh_files()
-            for name in _kept(builder.config) if polls % _RETRY_POLLS == 0 else ():
-                before = builder.lists.contents()[name].faults
-                if before and kept_content(builder.config, name).faults != before:
+            resources, polls = self._in_use[0], polls + 1
+            self._tell_the_time(resources)
+            resources.lists.refresh_files()
+            for name in _kept(resources.config) if polls % _RETRY_POLLS == 0 else ():
+                before = resources.lists.contents()[name].faults
+                if before and kept_content(resources.config, name).faults != before:
                     self.refresh(name)
 
 

@@ -7,30 +7,37 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from functools import partial
 from itertools import product
 from typing import Protocol
 
 from edge.config import Config
 from edge.config.service import CameraConfig, MqttConfig
 from edge.errors import InputError, StoreError
-from edge.gates.decision import decide
+from edge.gates.controller import GateController
+from edge.gates.relays.worker import RelayWorker, build_relay
+from edge.gates.visits import UnsavedVisits
 from edge.parallel import thread_count
-from edge.passages.builder import PassageBuilder
-from edge.passages.watcher import Watcher
 from edge.service.dispatch import Dispatch
 from edge.service.list_keeper import ListKeeper
 from edge.service.pipeline import Pipeline
 from edge.service.playlist import Playlist
 from edge.service.reload import Loaded, start_reload
+from edge.service.reporter import PassageReporter
+from edge.service.resources import Resources
 from edge.service.state import State
 from edge.service.systemd import Notifier
 from edge.sources.feeds import Feed, FileFeed, LiveFeed, live_opener
 from edge.store.database import store_path
 from edge.store.drawn_zones import camera_as_drawn
 from edge.store.lock import sole_run
+from edge.tracking.report import TrackReport
+from edge.tracking.watcher import Watcher
+from edge.workers import JobQueue
 
 log = logging.getLogger(__name__)
 _IDLE_WAIT_S, _STATUS_EVERY_S, _LOG_EVERY_S = 0.1, 5.0, 600.0
+_MOST_REPORTS_WAITING, _REPORTS_WAIT_S = 16, 70.0
 
 
 class Page(Protocol):
@@ -45,9 +52,16 @@ OpenPage = Callable[[Config], AbstractContextManager[Callable[[State], Page]]]
 """Takes the page's port, and gives a function that starts serving it."""
 
 
-def _finish(watcher: Watcher) -> None:
-    with closing(watcher.feed):
-        watcher.expire()
+def _open_gates(resources: Resources, dispatch: Dispatch, *, live: bool) -> GateController:
+    """A run that is not `live` takes no relay, and leaves the saved visits alone."""
+    config = resources.config
+    relays = {
+        name: RelayWorker(name, build_relay(gate.open, dispatch.outputs), gate.open.timeout_s)
+        for name, gate in config.gates.items()
+        if live
+    }
+    log = dispatch.visit_log if live else UnsavedVisits()
+    return GateController(config, resources.lists, relays, log)
 
 
 class Service:
@@ -83,14 +97,19 @@ class Service:
             serve = stack.enter_context(
                 self._open_page(config) if config.web.enabled else nullcontext()
             )
-            builder = PassageBuilder(config, decide)
+            resources = Resources.load(config)
             feeds = {name: self._open(name, camera) for name, camera in config.cameras.items()}
             one_off = bool(feeds) and all(isinstance(feed, FileFeed) for feed in feeds.values())
-            dispatch = Dispatch(config, one_off=one_off, live=self._playlist.as_live or not one_off)
-            stack.callback(dispatch.close)
-            keeper = stack.enter_context(closing(ListKeeper(builder)))
-            self._checks += [dispatch.check, keeper.worker.check]
-            state = State(builder, dispatch.recorder, keeper, dispatch.barriers, dispatch.alerts)
+            live = self._playlist.as_live or not one_off
+            dispatch = stack.enter_context(closing(Dispatch(config, one_off=one_off, live=live)))
+            gates = stack.enter_context(closing(_open_gates(resources, dispatch, live=live)))
+            dispatch.recover(gates.remembered())
+            self._reporter = PassageReporter(resources, gates, dispatch)
+            self._reports = JobQueue("passages", _MOST_REPORTS_WAITING)
+            stack.callback(self._reports.finish, _REPORTS_WAIT_S)
+            keeper = stack.enter_context(closing(ListKeeper(resources)))
+            self._checks += [dispatch.check, keeper.worker.check, self._reports.worker.check]
+            state = State(resources, dispatch.recorder, keeper, gates, dispatch.alerts)
             if self._fleet:
                 from edge.survey.collector import Collector  # A site does without its library.
 
@@ -99,10 +118,10 @@ class Service:
             for name, feed in feeds.items():
                 if (camera := camera_as_drawn(config, name)) is not config.cameras[name]:
                     log.info("camera %s: has the zones that were drawn on the page", name)
-                state.watchers.append(Watcher(name, camera, feed, builder, dispatch))
-                stack.callback(_finish, state.watchers[-1])
-            del builder  # Or its models would outlive a reload.
-            pipeline = Pipeline(thread_count(config.runtime), self._arrived)
+                state.watchers.append(Watcher(name, camera, feed, resources.readers[name]))
+                stack.callback(self._finish, state.watchers[-1])
+            del resources  # Or its models would outlive a reload.
+            pipeline = Pipeline(thread_count(config.runtime), self._arrived, self._emit)
             stack.callback(pipeline.close)
             if serve:
                 self._checks.append(stack.enter_context(closing(serve(state))).check)
@@ -115,6 +134,14 @@ class Service:
         while one_off and not self._is_told_to_stop() and not dispatch.printer.wait(_IDLE_WAIT_S):
             pass
         log.info("%s", state.summary())
+
+    def _emit(self, reports: list[TrackReport]) -> None:
+        if reports:
+            self._reports.put(partial(self._reporter.take, reports))
+
+    def _finish(self, watcher: Watcher) -> None:
+        with closing(watcher.feed):
+            self._emit(watcher.expire())
 
     def _open(self, name: str, camera: CameraConfig) -> Feed:
         if opener := live_opener(camera):
@@ -175,11 +202,11 @@ class Service:
             pipeline.add(watcher, frame)
         elif watcher.feed.ended:
             pipeline.drain()
-            watcher.expire()
+            self._emit(watcher.expire())
             if following := next(self._queued.get(watcher.name, iter(())), None):
                 watcher.play(following)
         elif not pipeline.holds(watcher):  # A frame under way may still show the plate.
-            watcher.expire(watcher.feed.now_s())
+            self._emit(watcher.expire(watcher.feed.now_s()))
         return frame is not None or not watcher.feed.is_live
 
     def _tend_reload(self, state: State, dispatch: Dispatch, pipeline: Pipeline) -> None:
@@ -191,12 +218,13 @@ class Service:
             outcome, self._reloading = self._reloading.result(), None
             state.refusal = outcome if isinstance(outcome, str) else None
             if not isinstance(outcome, str):
-                builder, cameras = outcome
-                pipeline.resize(thread_count(builder.config.runtime))
-                state.builder = builder
-                state.keeper.adopt(builder)
+                resources, cameras = outcome
+                pipeline.resize(thread_count(resources.config.runtime))
+                state.resources = resources
+                state.keeper.adopt(resources)
                 for watcher in state.watchers:
-                    watcher.reconfigure(cameras[watcher.name], builder)
-                dispatch.reconfigure(builder.config)
+                    watcher.reconfigure(cameras[watcher.name], resources.readers[watcher.name])
+                self._reports.put(partial(self._reporter.reconfigure, resources))
+                dispatch.reconfigure(resources.config)
                 log.info("settings reloaded")
             self._notifier.send("READY=1")

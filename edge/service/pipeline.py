@@ -2,32 +2,34 @@
 
 import threading
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from edge.passages.watcher import Plan, Watcher
 from edge.sources.feeds import Frame
-from edge.vision.candidates import FrameCandidates
+from edge.tracking.report import TrackReport
+from edge.tracking.watcher import Plan, Watcher
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Pending:
-    """A still frame has no plan and no candidates, and only waits for those before it."""
+    """A still frame has no `look`, and only waits for those before it."""
 
     watcher: Watcher
     frame: Frame
-    plan: Plan | None = None
-    found: Future[FrameCandidates | None] | None = None
+    look: Future[Plan] | None = None
 
 
 class Pipeline:
     """Its threads only find plates. Tracking stays in the caller's, so timing changes nothing.
 
-    `done` is set whenever a frame has been read.
+    `done` is set whenever a frame has been read, and `emit` gets the trackers' reports.
     """
 
-    def __init__(self, threads: int, done: threading.Event) -> None:
-        self._threads, self._done = threads, done
+    def __init__(
+        self, threads: int, done: threading.Event, emit: Callable[[list[TrackReport]], None]
+    ) -> None:
+        self._threads, self._done, self._emit = threads, done, emit
         self._pool = ThreadPoolExecutor(threads, "reader")
         self._pending: deque[_Pending] = deque()
         self._moved = False
@@ -39,23 +41,15 @@ class Pipeline:
         """
         most = self._threads + (not watcher.feed.is_live)
         while self._pending:
-            oldest, reads = (
-                self._pending[0].found,
-                sum(bool(p.found) for p in self._pending),
-            )
+            oldest, reads = self._pending[0].look, sum(bool(p.look) for p in self._pending)
             if oldest and not oldest.done() and reads < most and len(self._pending) < 2 * most:
                 return
-            self._finish_oldest()
+            self._advance_oldest()
 
     def add(self, watcher: Watcher, frame: Frame) -> None:
-        if plan := watcher.plan(frame):
-            found = self._pool.submit(watcher.look, plan)
-            found.add_done_callback(lambda _: self._done.set())
-            self._pending.append(_Pending(watcher, frame, plan, found))
-        elif self.holds(watcher):
-            self._pending.append(_Pending(watcher, frame))
-        else:
-            watcher.follow(frame, None, None)
+        pending = _Pending(watcher, frame, self._look(watcher, watcher.plan(frame)))
+        if pending.look or self.holds(watcher) or not self._has_finished(pending):
+            self._pending.append(pending)
 
     def holds(self, watcher: Watcher) -> bool:
         return any(pending.watcher is watcher for pending in self._pending)
@@ -67,7 +61,7 @@ class Pipeline:
 
     def drain(self) -> None:
         while self._pending:
-            self._finish_oldest()
+            self._advance_oldest()
 
     def resize(self, threads: int) -> None:
         """Leaves no frame under way."""
@@ -78,9 +72,25 @@ class Pipeline:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _finish_oldest(self) -> None:
-        pending = self._pending.popleft()
-        pending.watcher.follow(
-            pending.frame, pending.plan, pending.found.result() if pending.found else None
-        )
-        self._moved = True
+    def _look(self, watcher: Watcher, plan: Plan | None) -> Future[Plan] | None:
+        if plan is None:
+            return None
+        look = self._pool.submit(watcher.look, plan)
+        look.add_done_callback(lambda _: self._done.set())
+        return look
+
+    def _advance_oldest(self) -> None:
+        if self._has_finished(self._pending[0]):
+            self._pending.popleft()
+            self._moved = True
+
+    def _has_finished(self, pending: _Pending) -> bool:
+        """Follow a frame, unless the tracker needs more of it read first."""
+        watcher, frame = pending.watcher, pending.frame
+        plan = pending.look.result() if pending.look else None
+        self._emit(watcher.expire(frame.time_s))
+        if more := watcher.missing(frame, plan):
+            pending.look = self._look(watcher, more)
+            return False
+        self._emit(watcher.follow(frame, plan))
+        return True

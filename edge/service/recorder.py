@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from edge.errors import StoreBusyError, StoreDamagedError, StoreError
-from edge.passages.passage import Passage
-from edge.store.carry_over import Takers
+from edge.passage import Passage
+from edge.store.carry_over import OutputNames
 from edge.store.passages import PassageStore
 from edge.store.salvage import mend_if_damaged, set_aside
 from edge.workers import Worker
@@ -23,16 +23,16 @@ _LOOK_EVERY_S = 10.0
 class Recorder:
     """While the disk is full, passages wait in memory, in order.
 
-    `takers` get a record again where damage hides whether they have had it.
+    `output_names` get a record again where damage hides whether they have had it.
     `set_aside` lists the damaged databases that lie beside this one.
     """
 
     def __init__(
-        self, store: PassageStore, takers: Takers, report: Callable[[Passage], None]
+        self, store: PassageStore, output_names: OutputNames, report: Callable[[Passage], None]
     ) -> None:
-        self._store, self._takers, self._report = store, takers, report
+        self._store, self._output_names, self._report = store, output_names, report
         self._waiting: deque[tuple[Passage, bytes | None, Sequence[str], bytes | None]] = deque()
-        self._opening: deque[tuple[Passage, bytes | None, Sequence[str], threading.Event]] = deque()
+        self._opening: deque[tuple[Callable[[PassageStore], None], threading.Event]] = deque()
         self._wake, self._closing, self._suspect = (threading.Event() for _ in range(3))
         self._tidy_at_s = self._look_at_s = 0.0
         self.fault: str | None = None
@@ -47,11 +47,14 @@ class Recorder:
     def keep_open(
         self, passage: Passage, jpeg: bytes | None, outputs: Sequence[str]
     ) -> threading.Event:
-        """The event is set once the passage is safe, or cannot be made so for now."""
+        jpeg = jpeg if len(self._opening) < _MOST_WITH_IMAGES else None
+        return self.write_first(lambda store: store.keep_open(passage, jpeg, outputs))
+
+    def write_first(self, write: Callable[[PassageStore], None]) -> threading.Event:
+        """Ahead of finished passages. The event is set once it is done, or cannot be for now."""
         saved = threading.Event()
         if len(self._opening) < MOST_WAITING:
-            jpeg = jpeg if len(self._opening) < _MOST_WITH_IMAGES else None
-            self._opening.append((passage, jpeg, outputs, saved))
+            self._opening.append((write, saved))
             self._wake.set()
         if self.fault:
             saved.set()
@@ -127,7 +130,7 @@ class Recorder:
         path = self._store.database.path
         if self._is_time_to_look():
             try:
-                mend_if_damaged(self._store.database, self._takers)
+                mend_if_damaged(self._store.database, self._output_names)
             finally:
                 self._look_at_s = time.monotonic() + _LOOK_EVERY_S
             self._suspect.clear()
@@ -146,8 +149,8 @@ class Recorder:
         while self._opening or self._waiting:
             finished = self._waiting[0] if self._waiting else None
             if self._opening:
-                passage, jpeg, outputs, saved = self._opening[0]
-                self._store.keep_open(passage, jpeg, outputs)
+                write, saved = self._opening[0]
+                write(self._store)
                 self._opening.popleft()
                 saved.set()
             elif finished:

@@ -7,14 +7,13 @@ from concurrent.futures import Future
 from edge.config import OWN_SECTIONS, Config
 from edge.config.service import CameraConfig
 from edge.errors import EdgeError
-from edge.gates.decision import decide
-from edge.passages.builder import PassageBuilder
 from edge.service.list_keeper import ListKeeper
+from edge.service.resources import Resources
 from edge.store.drawn_zones import camera_as_drawn
 from edge.workers import Worker
 
 log = logging.getLogger(__name__)
-Loaded = tuple[PassageBuilder, dict[str, CameraConfig]]
+Loaded = tuple[Resources, dict[str, CameraConfig]]
 _NEED_RESTART = ("site", "store", "outputs", "web", "alerts", "battery_clock")
 # Cameras and gates cannot be added or removed, but these keys of theirs can change.
 _LIVE_KEYS = {
@@ -49,9 +48,9 @@ def start_reload(
     def build() -> None:
         try:
             config, held_back = reloaded(running, load())
-            builder = PassageBuilder(config, decide)
+            resources = Resources.load(config)
             cameras = {name: camera_as_drawn(config, name) for name in config.cameras}
-            keeper.prepare(builder)
+            keeper.prepare(resources)
         except Exception as error:
             reason = error if isinstance(error, EdgeError) else type(error).__name__
             log.error("the new settings are refused, and the old ones stay: %s", reason)
@@ -59,7 +58,7 @@ def start_reload(
         else:
             if held_back:
                 log.warning("changes to these need a restart: %s", ", ".join(held_back))
-            outcome.set_result((builder, cameras))
+            outcome.set_result((resources, cameras))
 
     Worker("reload", build)
     return outcome

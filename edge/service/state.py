@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from edge.config import Config
-from edge.gates.barrier import Barrier
+from edge.gates.controller import GateController
 from edge.outputs.alerts import Alert
-from edge.passages.builder import PassageBuilder
-from edge.passages.watcher import Watcher
 from edge.service.list_keeper import ListKeeper
 from edge.service.recorder import Recorder
+from edge.service.resources import Resources
+from edge.tracking.watcher import Watcher
 
 if TYPE_CHECKING:
     from edge.survey.collector import Collector
@@ -21,15 +21,14 @@ _STUCK_S = 30.0
 
 @dataclass
 class State:
-    """Only the frame loop changes it. `round_s` is when that last made progress.
-
-    `refusal` says why the last reload was refused.
+    """`round_s` is when the frame loop last made progress, and `refusal` says why the last reload
+    was refused.
     """
 
-    builder: PassageBuilder
+    resources: Resources
     recorder: Recorder
     keeper: ListKeeper
-    barriers: dict[str, Barrier]
+    gates: GateController
     alerts: list[Alert]
     watchers: list[Watcher] = field(default_factory=list)
     round_s: float = field(default_factory=time.monotonic)
@@ -39,20 +38,20 @@ class State:
 
     @property
     def config(self) -> Config:
-        return self.builder.config
+        return self.resources.config
 
     def problems(self) -> list[str]:
         """What someone should see to, in words that name no camera and no path."""
-        lists = self.builder.lists
+        lists = self.resources.lists
         contents = lists.contents().values()
         faults = {
             "the frame loop is stuck": time.monotonic() - self.round_s > _STUCK_S,
             "a camera is away": any(w.feed.state.startswith("away") for w in self.watchers),
-            "the database cannot be written": self.recorder.fault,
+            "the database cannot be written, so nothing is being stored": self.recorder.fault,
             "a damaged database was set aside, and what could be read was carried over; move the"
             " damaged file away": self.recorder.set_aside,
             "a list cannot be read in full": any(content.faults for content in contents),
-            "a gate's relay has failed": any(barrier.fault for barrier in self.barriers.values()),
+            "a gate's relay has failed": any(relay.fault for relay in self.gates.relays.values()),
             "nothing is being collected from the broker": self.collector and self.collector.fault,
             "an alert cannot be sent": any(alert.is_failing for alert in self.alerts),
             "the clock is not set, so list entries with dates let no one in": (
@@ -73,10 +72,10 @@ class State:
             f"a damaged database was set aside as {file.name}" for file in recorder.set_aside[-1:]
         ]
         fault += ["the last reload was refused"] if self.refusal else []
-        contents = self.builder.lists.contents()
+        contents = self.resources.lists.contents()
         fault += [f"list {name} has faults" for name, content in contents.items() if content.faults]
         fault += [
-            f"gate {name}: {gate.fault}" for name, gate in self.barriers.items() if gate.fault
+            f"gate {name}: {gate.fault}" for name, gate in self.gates.relays.items() if gate.fault
         ]
         if collector := self.collector:
             counts = f"{collector.stored} passages collected, {collector.skipped} messages skipped"

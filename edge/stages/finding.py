@@ -1,7 +1,8 @@
 """From a picture to readings of its plates."""
 
+from collections.abc import Callable
+
 from edge.arrays import Image
-from edge.config.reading import LocatorConfig
 from edge.geometry import Box, moved, size_of
 from edge.picture import Picture
 from edge.text.plate_score import PlateScorer
@@ -12,16 +13,14 @@ from edge.vision.reading import Reading
 from edge.vision.straighten import serial_box
 from edge.vision.text import TextReader, within_reach
 
-# A picture may be one plate if a candidate spans this share of its width, or if it seems empty and
-# has no more pixels than this. It is one if its characters reach this share of its height.
-_SPANNING_SHARE, _SMALL_PIXELS, _FILLING_SHARE = 0.5, 200_000, 0.26
+# A picture may be one plate if a candidate spans this share of its width, or if it is smaller or
+# longer than a camera's. It is one if its characters reach this share of its height.
+_SPANNING_SHARE, _SMALL_PIXELS, _LONG_ASPECT, _FILLING_SHARE = 0.5, 200_000, 1.9, 0.2
 
 
 class PlateFinder:
-    def __init__(
-        self, locator: PlateLocator, text: TextReader, scorer: PlateScorer, config: LocatorConfig
-    ) -> None:
-        self.locator, self.text, self.scorer, self._config = locator, text, scorer, config
+    def __init__(self, locator: PlateLocator, text: TextReader, scorer: PlateScorer) -> None:
+        self.locator, self.text, self.scorer = locator, text, scorer
 
     def search(
         self,
@@ -29,23 +28,28 @@ class PlateFinder:
         field: Box | None = None,
         area: Box | None = None,
         *,
-        include_weak: bool = False,
+        finish: Callable[[Reading], Reading] = lambda reading: reading,
     ) -> FrameCandidates:
-        """Where plates may be, in an `area` of the `field` in which they are wanted."""
-        found = self.locator.locate(picture, field, area, include_weak=include_weak)
-        return FrameCandidates(picture, found, self._read_candidate)
+        """Where plates may be, in an `area` of the `field` in which they are wanted.
+
+        Each reading that is asked for goes through `finish`.
+        """
+        found = self.locator.locate(picture, field, area)
+        return FrameCandidates(picture, found, lambda one: [*map(finish, self._read(picture, one))])
 
     def in_still(self, found: FrameCandidates) -> list[Reading]:
         """A still has no next frame, so if it seems empty its weak candidates are read too.
 
         A picture that is nearly all plate is read as a crop.
         """
-        picture, least = found.picture, self._config.min_score
+        picture = found.picture
         width, height = picture.size_wh
-        readings = found.readings(lambda one: one.score >= least) or found.readings()
+        readings = found.readings() or found.readings(include_weak=True)
         boxes = [one.box_xyxy for one in found.candidates] + [one.plate_xyxy for one in readings]
         is_spanned = any(size_of(box)[0] >= _SPANNING_SHARE * width for box in boxes)
-        if len(readings) > 1 or not (is_spanned or width * height <= _SMALL_PIXELS):
+        is_odd = width * height <= _SMALL_PIXELS or width >= _LONG_ASPECT * height
+        large = [r for r in readings if max(r.serial.glyphs.heights) >= _FILLING_SHARE * height]
+        if len(large) > 1 or not (is_spanned or (is_odd and len(large) == len(readings))):
             return readings
         whole = self.in_crop(picture.bgr)
         if whole is None or max(whole.serial.glyphs.heights) < _FILLING_SHARE * height:
@@ -57,7 +61,7 @@ class PlateFinder:
         reading = self.text.read(crop_bgr)
         return reading if reading and self.scorer.is_legible(reading) else None
 
-    def _read_candidate(self, picture: Picture, candidate: Candidate) -> list[Reading]:
+    def _read(self, picture: Picture, candidate: Candidate) -> list[Reading]:
         image_bgr, (x, y) = picture.patch(within_reach(candidate.box_xyxy))
 
         def scored(box_xyxy: Box) -> Reading | None:

@@ -38,12 +38,20 @@ class PlateIdentifier:
         self.origin, self.corrector = origin, corrector
         self._calibration, self._origin_crops = calibration, origin_crops
 
+    def with_formats(self, reading: Reading) -> Reading:
+        """For a vote among frames, in which a B that can only be an 8 must count as one."""
+        regions = self.origin.probabilities(reading)
+        serial = self.corrector.correct(reading.serial, regions).serial
+        return reading.but(serial=serial, has_formats=True)
+
     def identify(
         self, readings: Sequence[Reading], effort: Effort, expected: Collection[str]
     ) -> Identity:
         voted = vote(readings)
         result = self.origin.judge(voted.readings[: self._origin_crops], effort, expected)
         corrected = self.corrector.correct(voted.serial, result.probabilities)
+        if voted.readings[0].has_formats:  # Or a format would count twice.
+            corrected = corrected._replace(serial=voted.serial)
         glyphs, shown = corrected.serial.glyphs, voted.readings[0]
         plate = Plate(
             text=glyphs.text,

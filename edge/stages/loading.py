@@ -58,7 +58,6 @@ class Stages:
             PlateLocator(models.locator, config.locator),
             TextReader(models.quick, models.wide, config),
             PlateScorer(calibration.plate, formats, config.plates),
-            config.locator,
         )
         decision = Cascade if config.origin.decision == "cascade" else Decision
         uses_formats = "format" in config.origin.methods

@@ -1,19 +1,21 @@
-"""The log of what people did: changes to lists, and gates opened by hand."""
+"""The log of what people did: changes to lists and to who is inside, and openings by hand."""
 
 import time
 from dataclasses import dataclass
 
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.store.database import Database
 
 OPENED, LISTS_LOST = "opened", "lists lost"
+# What an operator says of a passage, for who is inside.
+CAME_IN, STAYED_OUT, LEFT = "came in", "stayed out", "left"
 # The age clock is saved at least this often.
 _CLOCK_LAG_S = 3600
 
 
 @dataclass(frozen=True)
 class Action:
-    """`subject` is a list or a gate, and `client` the address that asked."""
+    """`subject` is a list, a gate or a passage's id, and `client` the address that asked."""
 
     time: str
     action: str
@@ -49,11 +51,12 @@ class Activity:
         with self._database.faults():
             return [Action(*row) for row in self._database.sql.execute(query, [limit])]
 
-    def openings(self, since: str) -> list[tuple[str, str]]:
-        """The time and the gate of each."""
-        query = "SELECT time, subject FROM activity WHERE action = ? AND time >= ?"
+    def marks(self) -> dict[str, tuple[str, str]]:
+        """For each passage, the last that was said of whether its vehicle is inside, and when."""
+        query = "SELECT subject, action, time FROM activity WHERE action IN (?, ?, ?) ORDER BY seq"
         with self._database.faults():
-            return self._database.sql.execute(query, [OPENED, since]).fetchall()
+            rows = self._database.sql.execute(query, [CAME_IN, STAYED_OUT, LEFT])
+            return {subject: (action, time) for subject, action, time in rows}
 
     def lost_lists(self) -> bool:
         """Whether list entries were ever lost to a damaged file."""

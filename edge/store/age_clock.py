@@ -6,7 +6,7 @@ It runs while the service does. Time in between counts only if network time vouc
 import sqlite3
 import time
 
-from edge.passages.passage import timestamp, unix_time_of
+from edge.passage import timestamp, unix_time_of
 from edge.store.database import Database
 from edge.system_clock import has_network_time
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from types import NoneType
 from typing import Any
 
-from edge.passages.passage import Passage, timestamp
+from edge.passage import Passage, timestamp
 from edge.store.activity import LISTS_LOST
 from edge.store.loose_rows import loose_rows
 from edge.store.passages import row_of
 
-Takers = Callable[[Passage], Sequence[str]]
+OutputNames = Callable[[Passage], Sequence[str]]
 """Gives the names of the outputs that want a passage."""
 
 # The types of each table's columns. They also tell which table a loose row is from.
@@ -42,7 +42,7 @@ class CarryOver:
         self._broken, self._unnumbered = set[str](), list[str]()
         self._now_s = time.time()
 
-    def run(self, takers: Takers) -> None:
+    def run(self, output_names: OutputNames) -> None:
         is_version_1 = list(self._rows("header", "PRAGMA user_version")) == [(1,)]
         for table in _SHAPES.keys() - (_SINCE_VERSION_2 if is_version_1 else set()):
             for row in self._rows(table, f"SELECT * FROM {table} NOT INDEXED"):
@@ -50,9 +50,11 @@ class CarryOver:
                     self._broken.add(table)
         if self._broken:
             self._add_loose_rows()
+        for row in self._rows("visits", "SELECT * FROM visits NOT INDEXED"):
+            self._new.execute("INSERT OR IGNORE INTO visits VALUES (?, ?, ?)", row)
         self._copy_counters()
         self._restore_from_copies()
-        self._copy_outbox(takers, has_copies=not is_version_1)
+        self._copy_outbox(output_names, has_copies=not is_version_1)
         self._new.execute("DELETE FROM corrections WHERE seq NOT IN (SELECT seq FROM passages)")
         if "list_entries" in self._broken:
             self._new.execute(
@@ -122,7 +124,7 @@ class CarryOver:
         insert = "INSERT OR IGNORE INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         self._new.execute(insert, [seq, *row_of(passage, self._now_s)])
 
-    def _copy_outbox(self, takers: Takers, *, has_copies: bool) -> None:
+    def _copy_outbox(self, output_names: OutputNames, *, has_copies: bool) -> None:
         """Where it is no longer known whether a record was delivered, it is sent again."""
         insert = (
             "INSERT OR IGNORE INTO outbox (output, seq, site)"
@@ -138,7 +140,7 @@ class CarryOver:
             are_whole = has_copies and "unsent_copies" not in self._broken
             doubtful += " OR seq IN (SELECT seq FROM unsent_copies)" if are_whole else " OR true"
         for seq, record in self._new.execute(f"SELECT seq, record FROM passages WHERE {doubtful}"):
-            for output in takers(Passage.from_json(record)):
+            for output in output_names(Passage.from_json(record)):
                 self._new.execute(insert, [output, None, seq])
         self._new.execute("DELETE FROM unsent_copies WHERE seq NOT IN (SELECT seq FROM outbox)")
 

@@ -6,12 +6,12 @@ import sqlite3
 import time
 from dataclasses import asdict, dataclass
 
-from edge.passages.lists.entries import LONGEST_PLATE
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.store.database import Database
 from edge.store.search import UNKNOWN_REGION
 from edge.store.terms import parse_place
 from edge.tables import plate_words
+from edge.watchlists.entries import LONGEST_PLATE
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from edge.config.service import StoreConfig
-from edge.errors import StoreBusyError, StoreDamagedError, StoreError
+from edge.errors import StoreBusyError, StoreDamagedError, StoreError, StoreFullError
 from edge.store import schema
 
 # With FULL, a commit survives a power cut. With secure_delete, a deleted row is overwritten.
@@ -53,7 +53,7 @@ def faults(path: Path) -> Iterator[None]:
             # The rest of a failure to decode quotes the row.
             raise _damaged(path, words if reason.startswith("Could") else reason) from error
         if "full" in reason or "disk I/O" in reason:
-            raise StoreBusyError(f"{path}: the disk is full or failing ({reason})") from error
+            raise StoreFullError(f"{path}: the disk is full or failing ({reason})") from error
         if "locked" in reason:
             raise StoreBusyError(f"{path}: another program has locked the database") from error
         if "readonly" in reason or "unable to open" in reason:
@@ -78,11 +78,28 @@ def _check_is_ours(sql: sqlite3.Connection, path: Path) -> None:
         raise StoreError(f"{path}: was written by a newer edge-alpr; upgrade to open it")
 
 
+def _reading_only(path: Path) -> sqlite3.Connection:
+    """While its log is empty, SQLite can read the file without making a shared index."""
+    log = Path(f"{path.resolve()}-wal")
+    mode = "mode=ro" if log.exists() and log.stat().st_size else "immutable=1"
+    sql = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True, check_same_thread=False)
+    _check_is_ours(sql, path)
+    if not sql.execute("PRAGMA user_version").fetchone()[0]:  # It is new, and has no tables yet.
+        sql.close()
+        schema.migrate(sql := sqlite3.connect(":memory:", check_same_thread=False))
+    return sql
+
+
 class Database:
-    """One connection, for one thread at a time."""
+    """One connection, for one thread at a time.
+
+    On a disk that is too full to open it for writing, it only reads, and each transaction tries
+    again.
+    """
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
+        self._inode: int | None = None
         with self.faults():
             if not path.exists():
                 if not create:
@@ -90,7 +107,11 @@ class Database:
                         f"{path}: no database yet; edge-alpr run makes it, at store.path"
                     )
                 os.close(create_private(path))  # SQLite gives its other files the mode of this one.
-        self._connect()
+        try:
+            self._connect()
+        except StoreFullError:
+            with self.faults():
+                self.sql = _reading_only(path)
 
     def reopen(self) -> None:
         before = self.sql
@@ -112,13 +133,16 @@ class Database:
             except BaseException:
                 sql.close()
                 raise
-        self.sql, self._inode = sql, inode
+        self.sql = sql
+        self._inode = inode
 
     def faults(self) -> AbstractContextManager[None]:
         return faults(self.path)
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        if self._inode is None:
+            self.reopen()
         with self.faults():
             self.sql.execute("BEGIN IMMEDIATE")
             if self._was_replaced():  # What is written to a file that was set aside is lost.

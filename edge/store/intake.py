@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter, ValidationError
 
 from edge.config.service import StoreConfig
-from edge.passages.passage import Passage, timestamp, unix_time_of
+from edge.passage import Passage, timestamp, unix_time_of
 from edge.store.age_clock import stamp_from_outside
 from edge.store.corrections import Correction, put_correction
 from edge.store.database import Database

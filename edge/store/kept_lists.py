@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from edge.errors import InputError
-from edge.passages.lists.entries import MOST_ENTRIES, Entry
 from edge.store.database import Database
+from edge.watchlists.entries import MOST_ENTRIES, Entry
 
 _COLUMNS = ", ".join(Entry._fields)
 _MARKS = ", ".join("?" * len(Entry._fields))

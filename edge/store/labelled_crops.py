@@ -9,11 +9,11 @@ from zipfile import ZipFile
 import cv2
 import numpy as np
 
-from edge.passages.stored_crop import layout_of
 from edge.store.corrections import Corrections
 from edge.store.database import Database
 from edge.store.images import read_jpeg
 from edge.store.search import UNKNOWN_REGION
+from edge.stored_crop import layout_of
 from edge.tables import as_text_cell
 from edge.vision.window import Window, warp
 

@@ -5,10 +5,11 @@ import logging
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from edge.config.service import StoreConfig
-from edge.passages.passage import Passage, timestamp
+from edge.passage import Passage, timestamp
 from edge.sources.frames import DATINGS
 from edge.store.age_clock import AgeClock
 from edge.store.database import Database
@@ -27,23 +28,42 @@ def row_of(passage: Passage, stored_s: float) -> list[str | None]:
     return [*keys, timestamp(stored_s), passage.to_json()]
 
 
-def redate(sql: sqlite3.Connection, passage: Passage, outputs: Sequence[str]) -> None:
-    """A less trusted date replaces none, and a copy's modification time says nothing."""
+def _stored(sql: sqlite3.Connection, passage_id: str) -> tuple[int, Passage]:
     query = "SELECT seq, record FROM passages WHERE id = ?"
-    seq, record = sql.execute(query, [passage.id]).fetchone()
-    known = Passage.from_json(record)
-    trust, before = (DATINGS.index(p.dated_by or DATINGS[0]) for p in (passage, known))
-    is_a_copy = not trust and known.file not in (None, passage.file)
-    if trust < before or is_a_copy or known.first_seen == passage.first_seen:
-        return
-    dates = {key: getattr(passage, key) for key in ("first_seen", "last_seen", "dated_by")}
-    values = {"seq": seq, "first_seen": passage.first_seen, "record": known.to_json(**dates)}
+    seq, record = sql.execute(query, [passage_id]).fetchone()
+    return seq, Passage.from_json(record)
+
+
+def _rewrite(sql: sqlite3.Connection, seq: int, passage: Passage, outputs: Sequence[str]) -> None:
+    values = {"seq": seq, "first_seen": passage.first_seen, "record": passage.to_json()}
     sql.execute(
         "UPDATE passages SET first_seen = :first_seen, record = :record WHERE seq = :seq", values
     )
     sql.execute("UPDATE unsent_copies SET record = :record WHERE seq = :seq", values)
     rows = [(output, seq, passage.site) for output in outputs]
     sql.executemany("INSERT OR IGNORE INTO outbox (output, seq, site) VALUES (?, ?, ?)", rows)
+
+
+def _extend(sql: sqlite3.Connection, passage: Passage, outputs: Sequence[str]) -> None:
+    """It is sent again only if a gate has opened for it since."""
+    seq, known = _stored(sql, passage.id)
+    if passage.last_seen > known.last_seen:
+        is_news = sum(d.opened for d in passage.gates) > sum(d.opened for d in known.gates)
+        longer = replace(
+            known, last_seen=passage.last_seen, lists=passage.lists, gates=passage.gates
+        )
+        _rewrite(sql, seq, longer, outputs if is_news else ())
+
+
+def redate(sql: sqlite3.Connection, passage: Passage, outputs: Sequence[str]) -> None:
+    """A less trusted date replaces none, and a copy's modification time says nothing."""
+    seq, known = _stored(sql, passage.id)
+    trust, before = (DATINGS.index(p.dated_by or DATINGS[0]) for p in (passage, known))
+    is_a_copy = not trust and known.file not in (None, passage.file)
+    if trust < before or is_a_copy or known.first_seen == passage.first_seen:
+        return
+    dates = {key: getattr(passage, key) for key in ("first_seen", "last_seen", "dated_by")}
+    _rewrite(sql, seq, replace(known, **dates), outputs)
 
 
 class PassageStore:
@@ -75,6 +95,11 @@ class PassageStore:
                 found.setdefault(passage.id, (passage, jpeg, json.loads(outputs)))
         return sorted(found.values(), key=lambda row: row[0].first_seen)
 
+    def has(self, passage_id: str) -> bool:
+        with self.database.faults():
+            query = "SELECT 1 FROM passages WHERE id = ?"
+            return bool(self.database.sql.execute(query, [passage_id]).fetchone())
+
     def add(
         self,
         passage: Passage,
@@ -84,7 +109,8 @@ class PassageStore:
     ) -> None:
         """Commit a passage and its outbox rows together, durably.
 
-        A known id changes nothing, except to correct the date of a recording.
+        A known id changes nothing, except to correct the date of a recording, or to extend a
+        passage that went on after its record.
         """
         size, clock = sum(bytes_on_disk(len(i)) for i in (jpeg, scene) if i), self._clock
         jpeg = jpeg if self._images.make_room(size) else None
@@ -92,8 +118,7 @@ class PassageStore:
             sql.execute("DELETE FROM open_passages WHERE id = ?", [passage.id])
             added = sql.execute(INSERT, row_of(passage, clock.now_s()))
             if not added.rowcount:
-                if passage.dated_by:
-                    redate(sql, passage, outputs)
+                (redate if passage.dated_by else _extend)(sql, passage, outputs)
                 return
             rows = [(output, added.lastrowid, passage.site) for output in outputs]
             sql.executemany("INSERT INTO outbox (output, seq, site) VALUES (?, ?, ?)", rows)

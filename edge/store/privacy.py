@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import SecretStr
 
 from edge.config.service import StoreConfig
-from edge.passages.passage import Passage
+from edge.passage import Passage
 from edge.plate import fold
 
 P = TypeVar("P", bound=Passage)

@@ -12,9 +12,9 @@ from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
-from edge.errors import StoreDamagedError, StoreError
+from edge.errors import StoreDamagedError, StoreError, StoreFullError
 from edge.store import schema
-from edge.store.carry_over import CarryOver, Takers
+from edge.store.carry_over import CarryOver, OutputNames
 from edge.store.database import Database, create_private, faults, read_only, verify
 from edge.store.images import images_folder, relist_images
 from edge.store.loose_rows import loose_rows
@@ -28,31 +28,32 @@ def set_aside(path: Path) -> list[Path]:
     return _beside(path, "")
 
 
-def open_sound(path: Path, takers: Takers) -> Database:
+def open_or_recover(path: Path, output_names: OutputNames) -> Database:
     """Open or make the database. If it is damaged, replace it first."""
     with faults(path):
         for rebuilt in _beside(path, _REBUILT):  # The power failed during an exchange.
             _exchange(path.resolve(), rebuilt)
     try:
         if path.exists():
-            verify(path)
+            with suppress(StoreFullError):  # The gates must work all the same.
+                verify(path)
         return Database(path, create=True)
     except StoreDamagedError as damage:
-        _replace(path, takers, damage)
+        _replace(path, output_names, damage)
     return Database(path)
 
 
-def mend_if_damaged(database: Database, takers: Takers) -> None:
+def mend_if_damaged(database: Database, output_names: OutputNames) -> None:
     """For a database in use. Other writers wait, and then go on with the new file."""
     try:
         verify(database.path, indexes_too=True)
     except StoreDamagedError as damage:
         with database.barring_writers():
-            _replace(database.path, takers, damage)
+            _replace(database.path, output_names, damage)
     database.reopen()
 
 
-def _replace(path: Path, takers: Takers, damage: StoreDamagedError) -> None:
+def _replace(path: Path, output_names: OutputNames, damage: StoreDamagedError) -> None:
     file = path.resolve()
     draft, aside = Path(f"{file}.draft"), _free_name(file)
     with faults(path):
@@ -65,7 +66,7 @@ def _replace(path: Path, takers: Takers, damage: StoreDamagedError) -> None:
             with read_only(file) as old, closing(sqlite3.connect(draft)) as new, new:
                 new.execute("BEGIN")
                 schema.migrate(new)
-                CarryOver(file, old, new).run(takers)
+                CarryOver(file, old, new).run(output_names)
                 relist_images(new, images_folder(path), strays_to=images_folder(aside))
                 (carried,) = new.execute("SELECT count(*) FROM passages").fetchone()
             _exchange(file, draft.replace(f"{aside}{_REBUILT}"))

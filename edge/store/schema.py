@@ -109,6 +109,26 @@ MIGRATIONS = [
             client TEXT NOT NULL,
             stored_s REAL NOT NULL)""",
     ],
+    [
+        """CREATE TABLE visits (
+            gate TEXT NOT NULL,
+            passage TEXT NOT NULL,
+            visit TEXT NOT NULL,
+            UNIQUE (passage, gate))""",
+        """CREATE TRIGGER passage_deleted AFTER DELETE ON passages
+            BEGIN DELETE FROM visits WHERE passage = old.id; END""",
+        # In version 2 a refused car was inside if its gate was opened by hand within 10 s of it.
+        """INSERT INTO activity (time, action, subject, detail, client, stored_s)
+            SELECT min(hand.time), 'came in', id, '', hand.client, hand.stored_s
+            FROM activity AS hand JOIN passages
+                ON first_seen BETWEEN date(hand.time, '-1 day') AND hand.time
+            JOIN json_each(CASE WHEN json_valid(record) THEN record END, '$.gates') AS gate
+            WHERE hand.action = 'opened' AND json_extract(gate.value, '$.gate') = hand.subject
+                AND NOT json_extract(gate.value, '$.opened')
+                AND hand.time <= strftime(
+                    '%Y-%m-%dT%H:%M:%fZ', json_extract(record, '$.last_seen'), '+10 seconds')
+            GROUP BY id""",
+    ],
 ]
 
 

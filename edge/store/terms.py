@@ -4,7 +4,7 @@ import re
 import time
 from datetime import datetime, timedelta
 
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.regions import ISO_COUNTRIES, REGION_NAMES, REGION_OF_CODE, parse_region
 from edge.store.search import UNKNOWN_REGION
 

@@ -19,7 +19,7 @@ from edge.config.service import MqttConfig
 from edge.errors import DeliveryError, StoreDamagedError, StoreError
 from edge.outputs.mqtt_session import connect, new_client
 from edge.outputs.output import tls_context
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.store.database import Database, store_path
 from edge.store.intake import Record, parse_record, take_in
 from edge.workers import Worker

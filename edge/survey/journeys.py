@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.store.database import Database
 from edge.store.privacy import is_pseudonym
 from edge.survey.matching import Journeys

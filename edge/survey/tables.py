@@ -11,7 +11,7 @@ import numpy as np
 from edge.arrays import Floats
 from edge.config.service import StoreConfig
 from edge.errors import InputError
-from edge.passages.passage import unix_time_of
+from edge.passage import unix_time_of
 from edge.store.database import Database
 from edge.store.schema import SITE
 from edge.store.search import UNKNOWN_REGION, Query, latest_by_site, matching

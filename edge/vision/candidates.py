@@ -1,68 +1,57 @@
 """One frame's candidates, each read only if it is asked for, and only once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from edge.geometry import Box, overlap, suppress
+from edge.geometry import overlap
 from edge.picture import Picture
 from edge.vision.locator import Candidate
+from edge.vision.neighbours import distinct, extent_of, is_next_to
 from edge.vision.reading import Reading
 
-# Two readings whose characters share this much of the smaller one's extent are the same plate.
-_SAME_CHARACTERS = 0.5
 # A candidate that holds this share of a clear reading's serial needs no reading of its own.
 _HELD_SHARE, _CLEAR = 0.8, 0.5
-_SMALL_PRINT = 0.7
 
 
 class FrameCandidates:
-    """`read` gives the readings of the wanted plates in a candidate: nearly always one, or none."""
+    """`read` gives the readings of the wanted plates in a candidate: nearly always one, or none.
+
+    A weak candidate is read only beside a plate, whose nearness lowers its score, or on request.
+    """
 
     def __init__(
         self,
         picture: Picture,
         candidates: Sequence[Candidate],
-        read: Callable[[Picture, Candidate], list[Reading]],
+        read: Callable[[Candidate], list[Reading]],
     ) -> None:
         self.picture, self.candidates, self._read = picture, candidates, read
-        self._readings: dict[int, list[Reading]] = {}
+        self._readings: dict[Candidate, list[Reading]] = {}
 
-    def readings(self, wanted: Callable[[Candidate], bool] = lambda _: True) -> list[Reading]:
-        found, clear = [], list[Box]()
-        for number, candidate in enumerate(self.candidates):
+    def readings(
+        self, wanted: Callable[[Candidate], bool] = lambda _: True, *, include_weak: bool = False
+    ) -> list[Reading]:
+        found = []
+        for candidate in self._needed(wanted, include_weak):
+            if candidate not in self._readings:
+                self._readings[candidate] = self._read(candidate)
+            found += self._readings[candidate]
+        return distinct(found)
+
+    def has_read(self, wanted: Callable[[Candidate], bool]) -> bool:
+        """Whether `readings` would need no network."""
+        return all(candidate in self._readings for candidate in self._needed(wanted, False))
+
+    def _needed(
+        self, wanted: Callable[[Candidate], bool], include_weak: bool
+    ) -> Iterator[Candidate]:
+        """The caller reads each before it asks for the next, which that may make needless."""
+        clear: list[Reading] = []
+        for candidate in self.candidates:
             box = candidate.box_xyxy
-            is_known = any(overlap(box, serial, of_smaller=True) > _HELD_SHARE for serial in clear)
-            if is_known or not wanted(candidate):
+            if candidate.is_weak and not (include_weak or any(is_next_to(box, r) for r in clear)):
                 continue
-            if number not in self._readings:
-                self._readings[number] = self._read(self.picture, candidate)
-            for reading in self._readings[number]:
-                found.append(reading)
-                if not reading.partial and reading.serial.confidence >= _CLEAR:
-                    clear.append(_extent(reading))
-        return _distinct(found)
-
-
-def _extent(reading: Reading) -> Box:
-    return reading.in_frame(reading.serial.glyphs.extent_xyxy)
-
-
-def _is_print_on(small: Reading, plate: Reading) -> bool:
-    """A large plate's state name or slogan can pass for a plate of its own."""
-    if _height_px(small) > _SMALL_PRINT * _height_px(plate):
-        return False
-    box = plate.in_frame(plate.plate_xyxy)
-    return overlap(_extent(small), box, of_smaller=True) > _SAME_CHARACTERS
-
-
-def _height_px(reading: Reading) -> float:
-    return max(reading.serial.glyphs.heights)
-
-
-def _distinct(readings: list[Reading]) -> list[Reading]:
-    """Two boxes over parts of one plate can read the same characters. Keep the fuller reading."""
-    if len(readings) < 2:
-        return readings
-    readings = [r for r in readings if not any(_is_print_on(r, other) for other in readings)]
-    readings = sorted(readings, key=lambda reading: -sum(reading.serial.glyphs.confidences))
-    kept = suppress(list(map(_extent, readings)), _SAME_CHARACTERS, of_smaller=True)
-    return sorted((readings[i] for i in kept), key=lambda reading: -reading.serial.confidence)
+            is_known = any(overlap(box, extent_of(r), of_smaller=True) > _HELD_SHARE for r in clear)
+            if not is_known and wanted(candidate):
+                yield candidate
+                read = self._readings[candidate]
+                clear += [r for r in read if not r.partial and r.serial.confidence >= _CLEAR]

@@ -16,12 +16,13 @@ from edge.vision.centernet import decode
 _LEVEL_RATIO = 4
 _WIDEST_PLATE_PX = 170
 _PADDING_GREY = (128,)
-_WEAK_SHARE, _MOST_FAINT = 0.45, 3
+_WEAK_SHARE, _MOST_WEAK = 0.45, 3
 
 
 class Candidate(NamedTuple):
     box_xyxy: Box
     score: float
+    is_weak: bool = False
 
 
 def pyramid(picture: Picture, scale: float, area: Box | None = None) -> list[tuple[Image, Box]]:
@@ -54,17 +55,15 @@ class PlateLocator:
         picture: Picture,
         field: Box | None = None,
         area: Box | None = None,
-        *,
-        include_weak: bool = False,
     ) -> list[Candidate]:
         """Boxes that may hold a plate, best first, in the picture's pixels.
 
-        The `field` sets the scale of the search, and only its `area` is searched. `include_weak`
-        adds a few candidates that fall short of the least score.
+        The `field` sets the scale of the search, and only its `area` is searched. The last few
+        may be weak: they fall short of the least score.
         """
         config, spec = self._config, self._network.spec
         found, scale = [], search_scale(field or picture.area, config)
-        least = config.min_score * (_WEAK_SHARE if include_weak else 1)
+        least = config.min_score * _WEAK_SHARE
         for level, (x, y, far_x, far_y) in pyramid(picture, scale, area or field):
             (output,) = self._network.run(pad_to_stride(level, spec.stride_xy))
             zoom_x, zoom_y = (far_x - x) / level.shape[1], (far_y - y) / level.shape[0]
@@ -72,8 +71,8 @@ class PlateLocator:
                 box = x + left * zoom_x, y + top * zoom_y, x + right * zoom_x, y + bottom * zoom_y
                 left, top, right, bottom = box = clipped(box, picture.size_wh)
                 if min(right - left, bottom - top) >= 2:
-                    found.append(Candidate(box, score))
+                    found.append(Candidate(box, score, score < config.min_score))
         found.sort(key=lambda candidate: -candidate.score)
-        most = sum(candidate.score >= config.min_score for candidate in found) + _MOST_FAINT
+        most = sum(not candidate.is_weak for candidate in found) + _MOST_WEAK
         kept = suppress([candidate.box_xyxy for candidate in found], config.max_overlap)
         return [found[index] for index in kept[: min(most, config.max_plates)]]

@@ -14,7 +14,7 @@ _BORDER = 0.15, 0.4
 @dataclass(frozen=True)
 class Reading:
     """`output` is the quick network's. The logits are a mean with the wide network's if it
-    `has_wide_look`.
+    `has_wide_look`. If it `has_formats`, those have settled its serial's doubtful characters.
 
     `partial` says that part of the serial may be hidden or outside the picture, and `plate_score`
     is the probability that it is a plate at all. `votes` says how many like it it stands for.
@@ -29,6 +29,7 @@ class Reading:
     plate_logit: float
     cut_logit: float
     has_wide_look: bool = False
+    has_formats: bool = False
     partial: bool = False
     plate_score: float = 1.0
     votes: float = 1.0

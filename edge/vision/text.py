@@ -79,7 +79,7 @@ class TextReader:
         """What the wide network alone makes of a reading's plate."""
         look = self._look(self._wide, reading.image_bgr, _levelled_window(reading))
         again = self._pooled(reading, [look])
-        return again and again.but(partial=is_partial(again))
+        return again and again.but(partial=is_partial(again), has_formats=False)
 
     def _look(self, network: PlateNetwork, image_bgr: Image, window: Window) -> _Look:
         output, rules = network.infer(image_bgr, window), self._characters

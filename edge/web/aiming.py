@@ -9,10 +9,10 @@ import numpy as np
 from edge.arrays import Image
 from edge.config.service import CameraConfig
 from edge.config.web import AimingConfig
-from edge.passages.attention import field_of
-from edge.passages.zones import zone_of
 from edge.picture import Picture
 from edge.reader import PlateReader
+from edge.tracking.attention import field_of
+from edge.tracking.zones import zone_of
 from edge.vision.partial import is_at_the_edge
 from edge.vision.reading import Reading
 from edge.vision.straighten import serial_window
@@ -53,7 +53,7 @@ def gauges(reading: Reading, config: AimingConfig) -> list[Gauge]:
 def unread_gauges(reader: PlateReader, picture: Picture, camera: CameraConfig) -> list[Gauge]:
     """Where nothing was read: those of the likeliest plate, or the picture's exposure."""
     config, field = reader.config, field_of(picture, camera.zones)
-    for found in reader.search(picture, field, include_weak=True).candidates:
+    for found in reader.search(picture, field).candidates:
         if not camera.zones or zone_of(found.box_xyxy, picture.size_wh, camera.zones):
             window = Window.around(found.box_xyxy, margin=-0.15)
             grey = _grey(

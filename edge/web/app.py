@@ -25,6 +25,7 @@ from edge.web import (
     passages,
     snapshot,
     status,
+    stays,
     views,
     zones,
 )
@@ -51,7 +52,7 @@ def build_app(state: State) -> FastAPI:
     app.state.service = state
     app.state.uploads = Uploads(config, has_cameras=bool(state.watchers))
     app.state.views = views.Views()
-    own = passages, corrections, lists, list_edits, gates, status, views, zones, monitoring
+    own = passages, corrections, lists, list_edits, gates, stays, status, views, zones, monitoring
     for module in (*own, snapshot, code_project):
         app.include_router(module.router, dependencies=[Depends(_TOKEN)])
     app.include_router(monitoring.open_router)

@@ -29,7 +29,7 @@ async def read_alpr(service: Service, request: Request) -> dict[str, Any]:
         if file is None:
             raise HTTPException(400, "send the picture as a file in the form")
         results = read_results(
-            service.builder.reader, decode_picture(file.file, service.config.web)
+            service.resources.reader, decode_picture(file.file, service.config.web)
         )
         predictions = [
             {"plate": plate.text, "label": f"Plate: {plate.text}", "confidence": plate.confidence}

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
-from edge.passages.watcher import Watcher
 from edge.service.state import State
 from edge.store.database import Database, store_path
+from edge.tracking.watcher import Watcher
 
 
 async def _service(request: Request) -> State:

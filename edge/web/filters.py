@@ -48,7 +48,7 @@ def _query(
     held = fold(texts[0]) if texts and part else None
     with open_store(service) as database:
         if texts and fuzzy:
-            texts = similar_texts(database, texts[0], load_costs(service.builder.reader.models))
+            texts = similar_texts(database, texts[0], load_costs(service.resources.reader.models))
         elif texts:
             texts = stored_forms(texts[0])
         return Query(

@@ -14,12 +14,12 @@ from pydantic import BaseModel, Field
 
 from edge.errors import InputError
 from edge.parallel import giving_way
-from edge.passages.lists.entries import Entry, ListContent, parse_entry
-from edge.passages.lists.files import read_list
 from edge.service.state import State
 from edge.store.activity import Activity
 from edge.store.kept_lists import KeptLists
 from edge.tables import as_text_cell
+from edge.watchlists.entries import Entry, ListContent, parse_entry
+from edge.watchlists.files import read_list
 from edge.web.context import Service, client_of, open_store, refusing_bad_values
 from edge.web.lists import list_config
 
@@ -119,7 +119,7 @@ def _read_upload(service: State, name: str, file: UploadFile) -> ListContent:
         path = Path(folder, f"list{suffix if suffix[1:].isalpha() and len(suffix) < 6 else ''}")
         path.write_bytes(file.file.read())
         is_deny = name in service.config.deny_lists
-        content = read_list(path, service.builder.lists.regions, is_deny=is_deny)
+        content = read_list(path, service.resources.lists.regions, is_deny=is_deny)
     if content.faults:
         raise HTTPException(422, "; ".join(f.removeprefix(f"{path}: ") for f in content.faults))
     return content
@@ -135,7 +135,7 @@ def _unquoted(entry: Entry) -> Entry:
 def _parsed(service: State, typed: TypedEntry) -> Entry:
     fields = {key: str(value).strip() for key, value in typed.model_dump().items()}
     with refusing_bad_values():
-        return parse_entry(fields, service.builder.lists.regions)
+        return parse_entry(fields, service.resources.lists.regions)
 
 
 def _described(entry: Entry) -> str:

@@ -9,12 +9,12 @@ from fastapi import Query as Parameter
 
 from edge.config.service import ListConfig
 from edge.parallel import giving_way
-from edge.passages.lists.entries import Entry
 from edge.plate import fold
 from edge.service.state import State
 from edge.store.activity import Action, Activity
 from edge.store.kept_lists import KeptLists
 from edge.tables import as_text_cell, csv_line
+from edge.watchlists.entries import Entry
 from edge.web.context import Service, open_store
 
 router = APIRouter(prefix="/v1", tags=["lists"])
@@ -55,9 +55,9 @@ class Found:
 
 @router.get("/lists")
 def get_lists(service: Service) -> list[Summary]:
-    builder, summaries = service.builder, []
-    for name, content in builder.lists.contents().items():
-        file, size = builder.config.lists[name].file, len(content.entries)
+    resources, summaries = service.resources, []
+    for name, content in resources.lists.contents().items():
+        file, size = resources.config.lists[name].file, len(content.entries)
         notes = content.faults, content.used, content.unused
         summaries.append(Summary(name, file.name if file else None, size, *notes))
     return summaries
@@ -110,7 +110,7 @@ def list_config(service: State, name: str) -> ListConfig:
 
 def _entries(service: State, name: str) -> list[tuple[int | None, Entry]]:
     if list_config(service, name).file:
-        return [(None, entry) for entry in service.builder.lists.contents()[name].entries]
+        return [(None, entry) for entry in service.resources.lists.contents()[name].entries]
     with open_store(service) as database:
         return list(KeptLists(database).entries(name).items())
 

@@ -9,12 +9,12 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi import Query as Parameter
 from fastapi.responses import StreamingResponse
 
-from edge.passages.stored_crop import Layout, layout_of
 from edge.service.state import State
 from edge.store.images import read_jpeg
 from edge.store.passages import PassageStore
 from edge.store.search import HourCount, Query, count_by_hour
 from edge.store.spreadsheet import csv_lines
+from edge.stored_crop import Layout, layout_of
 from edge.web.context import Service, open_store
 from edge.web.filters import Filters
 from edge.web.records import StoredPassage, find, find_one

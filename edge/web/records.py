@@ -6,7 +6,7 @@ from fastapi import HTTPException
 from pydantic import TypeAdapter
 
 from edge.config.service import StoreConfig
-from edge.passages.passage import Passage
+from edge.passage import Passage
 from edge.store.corrections import Correction
 from edge.store.database import Database
 from edge.store.images import image_path

@@ -12,7 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from edge.outputs.foreign.plate_recognizer import result_json
 from edge.outputs.foreign.result import read_results
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.web.context import Service
 from edge.web.uploads import Uploads, decode_picture
 
@@ -49,7 +49,7 @@ async def read_snapshot(service: Service, request: Request) -> JSONResponse:
         start_s, (filename, file) = time.perf_counter(), _upload(form)
         expected = re.findall(r"[A-Z-]+", str(form.getlist("regions")).upper())
         image_bgr = decode_picture(file, service.config.web)
-        results = read_results(service.builder.reader, image_bgr, expected)
+        results = read_results(service.resources.reader, image_bgr, expected)
         return JSONResponse(
             {
                 "processing_time": round((time.perf_counter() - start_s) * 1000, 3),

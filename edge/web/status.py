@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from edge.config.service import Polygon
-from edge.passages.watcher import Watcher
 from edge.service.state import State
 from edge.store.database import store_path
 from edge.store.privacy import keeps_images
 from edge.store.search import latest_by_site
+from edge.tracking.watcher import Watcher
 from edge.web.context import Service, open_store
 from edge.web.gates import Gate, gates_of
 
@@ -94,7 +94,7 @@ async def get_status(service: Service) -> Status:
         needs_token=bool(config.web.token),
         gates=gates_of(service),
         has_lists=bool(config.lists),
-        lists_version=service.builder.lists.version,
+        lists_version=service.resources.lists.version,
         has_roles=any(camera.role for camera in config.cameras.values()),
         run=service.run,
         revision=_revision(service),
@@ -106,7 +106,7 @@ async def get_status(service: Service) -> Status:
 @router.get("/regions")
 async def get_regions(service: Service) -> dict[str, str]:
     """The English name of each region that can be recognized."""
-    return service.builder.reader.region_names
+    return service.resources.reader.region_names
 
 
 @router.get("/sites")

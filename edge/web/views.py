@@ -10,9 +10,9 @@ from fastapi import APIRouter, Request
 
 from edge.arrays import Image
 from edge.geometry import as_xywh
-from edge.passages.stored_crop import BoxXYWH
-from edge.passages.watcher import FrameReads, Watcher
 from edge.store.privacy import keeps_images
+from edge.stored_crop import BoxXYWH
+from edge.tracking.watcher import FrameReads, Watcher
 from edge.web.aiming import Gauge, Orientation, better_orientation, gauges, unread_gauges
 from edge.web.context import Service, watcher_of
 
@@ -70,9 +70,7 @@ class Views:
     def _orientation(self, watcher: Watcher, frame_reads: FrameReads) -> Orientation | None:
         tried_s, orientation = self._turns.get(watcher.name, (-_TURN_EVERY_S, None))
         if time.monotonic() - tried_s >= _TURN_EVERY_S:
-            orientation = better_orientation(
-                watcher.builder.reader, frame_reads.picture, watcher.camera
-            )
+            orientation = better_orientation(watcher.reader, frame_reads.picture, watcher.camera)
             self._turns[watcher.name] = time.monotonic(), orientation
         return orientation
 
@@ -88,7 +86,7 @@ def get_view(service: Service, request: Request, name: str, seen: int | None = N
 
 
 def _view(watcher: Watcher, frame_reads: FrameReads, orientation: Orientation | None) -> View:
-    config, picture = watcher.builder.config, frame_reads.picture
+    config, picture = watcher.reader.config, frame_reads.picture
     plates = [
         PlateInView(
             None if config.store.pseudonym_key else reading.serial.display,
@@ -99,7 +97,7 @@ def _view(watcher: Watcher, frame_reads: FrameReads, orientation: Orientation | 
         )
         for reading, zone in frame_reads.reads[:_MOST_PLATES]
     ]
-    unread = [] if plates else unread_gauges(watcher.builder.reader, picture, watcher.camera)
+    unread = [] if plates else unread_gauges(watcher.reader, picture, watcher.camera)
     shown = _data_url(picture.bgr) if keeps_images(config.store) else None
     return View(
         frame_reads.number, *picture.size_wh, shown, plates, unread, *(orientation or (None, None))

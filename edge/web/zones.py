@@ -6,8 +6,8 @@ import threading
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 
-from edge.passages.zones import fault_of
 from edge.store.drawn_zones import Zones, save_zones
+from edge.tracking.zones import fault_of
 from edge.web.context import Service, client_of, watcher_of
 
 log = logging.getLogger(__name__)

@@ -87,7 +87,7 @@ def plate_examples(
     finder = reader.stages.finder
 
     def finds(image: Image, plates_xyxy: Floats, weight: float) -> Iterator[Example]:
-        for found in finder.locator.locate(Picture(image), include_weak=True):
+        for found in finder.locator.locate(Picture(image)):
             reading = finder.text.read(image, found.box_xyxy)
             if reading and max(reading.serial.glyphs.heights) >= _LEAST_CHARACTER_PX:
                 is_plate = overlaps(np.array([found.box_xyxy]), plates_xyxy).any()

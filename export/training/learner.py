@@ -49,7 +49,7 @@ class Learner:
         for layer in network.modules():
             if isinstance(layer, nn.BatchNorm2d):
                 layer.momentum = batch_size / _STATISTICS_VIEWS
-        by_shape, rest = defaultdict(list), list[Tensor]()
+        by_shape, rest = defaultdict[torch.Size, list[Tensor]](list), list[Tensor]()
         for p in self._trained.parameters():
             is_inner = p.ndim == 4 and p.shape[1] > 4 and p.shape[2] > 1
             (by_shape[p.shape] if is_inner else rest).append(p)
@@ -109,7 +109,7 @@ class Learner:
         centred = ours - ours.mean(0)
         ridge = torch.eye(ours.shape[1], device=ours.device) * (centred**2).sum(0).mean() * 0.01
         weights = torch.linalg.solve(centred.T @ centred + ridge, centred.T @ theirs)
-        bridge = nn.Linear(*weights.shape, device=ours.device)
+        bridge = nn.Linear(ours.shape[1], theirs.shape[1], device=ours.device)
         bridge.load_state_dict({"weight": weights.T, "bias": -ours.mean(0) @ weights})
         return bridge
 

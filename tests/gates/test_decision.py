@@ -6,14 +6,13 @@ from hypothesis import strategies as some
 
 import edge
 from edge.config.gates import GateConfig
-from edge.gates.decision import decide
+from edge.gates.decision import Arrival, decide
 from edge.inference.manifest import ModelFolder
-from edge.passages.arrival import Arrival
-from edge.passages.lists.entries import Entry, ListContent
-from edge.passages.lists.watchlists import Answer, Hit, Watchlists
 from edge.plate import ALPHABET, Origin, Plate
 from edge.regions import REGION_NAMES
 from edge.text.edit_costs import load_costs
+from edge.watchlists.entries import Entry, ListContent
+from edge.watchlists.matching import Answer, Hit, Watchlists
 
 NOON_S = 1_905_249_600  # 2030-05-17T12:00Z
 RULES = {"cameras": ["in"], "allow": ["a"], "deny": ["d"], "open": {"gpio": 17}}

@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 import pytest
+from edge.gates.barrier import Barrier
 from gpiozero import Device
 from gpiozero.pins.mock import MockFactory
 from typer.testing import CliRunner
@@ -15,11 +16,10 @@ import edge
 from benchmarks.rig.process import HOST, free_port, wait_for, write_config
 from edge.cli.main import app
 from edge.config.gates import OpenerConfig
-from edge.gates.barrier import Barrier
 from edge.gates.relays import build_relay
-from edge.outputs.courier import build_outputs
+from edge.outputs.delivery import build_outputs
 from edge.outputs.output import Trigger
-from edge.passages.passage import GateDecision
+from edge.passage import GateDecision
 from tests.gates.relay import PATH, RelayServer
 from tests.pictures import passage
 

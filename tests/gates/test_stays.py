@@ -1,7 +1,7 @@
 import pytest
 
 from edge.gates.stays import Crossing, pair
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.text.edit_costs import EditCosts
 
 

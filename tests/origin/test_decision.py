@@ -3,12 +3,15 @@ from types import SimpleNamespace
 import pytest
 
 from edge.config.origin import OriginConfig
-from edge.inference.calibration import Calibration, Team
+from edge.inference.calibration import FusionWeights
 from edge.origin.decision import Decision
+from edge.origin.fusion import Fusion
 from edge.origin.method import ANYWHERE, IS_US, RegionScores
 from edge.origin.methods import OriginMethods
 from edge.origin.papers.cascade import Cascade
+from edge.origin.taught.method import TAUGHT_WEIGHT
 from edge.regions import REGION_NAMES, STATE_CENTRES, states_by_distance
+from tests.pictures import crop
 from tests.readings import reading
 
 DASH = {"US-VA": 0.3, "US-NC": 0.3, "US-WI": 0.3}
@@ -17,18 +20,21 @@ NAMES = REGION_NAMES | {"ZA": "South Africa", "MX-JAL": "Jalisco"}
 
 def method(name, scores):
     is_for_states = name in ("logo", "state_name")
+    weight = TAUGHT_WEIGHT if name == "taught" else 1
     return SimpleNamespace(
         name=name,
         is_slow=is_for_states,
         tells_apart=IS_US if is_for_states else ANYWHERE,
         estimate=lambda _: None,
-        examine=lambda _: RegionScores.of(name, scores) if scores else None,
+        examine=lambda _: RegionScores.of(name, scores)._replace(weight=weight) if scores else None,
     )
 
 
-def verdict(opinions, calibration=None, names=NAMES, kind=Decision, expected=()):
-    lineup = OriginMethods([method(name, scores) for name, scores in opinions.items()], names)
-    decision = kind(lineup, calibration or Calibration(), OriginConfig(min_confidence=0.5))
+def verdict(opinions, weights=None, names=NAMES, kind=Decision, expected=()):
+    methods = OriginMethods(
+        [method(name, scores) for name, scores in opinions.items()], names, None
+    )
+    decision = kind(methods, Fusion(weights or FusionWeights()), OriginConfig(min_confidence=0.5))
     return decision.judge([reading("KT4728")], expected=expected)
 
 
@@ -76,8 +82,9 @@ def test_agreement_adds_confidence_and_all_evidence_is_listed():
 
 @pytest.mark.parametrize(("first", "second", "region"), [(1.0, 0.3, "DE"), (0.3, 1.0, "FR")])
 def test_fitted_weights_settle_a_clash(first, second, region):
-    fitted = Calibration(teams={"m0+m1": Team(weights={"m0": first, "m1": second})})
-    assert origin({"DE": 0.9}, {"FR": 0.9}, calibration=fitted).region == region
+    fitted = FusionWeights(beside={"m0": {"m1": first}, "m1": {"m0": second}})
+    assert origin({"DE": 0.9}, {"FR": 0.9}, weights=fitted).region == region
+    assert origin({"DE": 0.9}, {}, weights=fitted).confidence == pytest.approx(0.9, abs=0.01)
 
 
 def test_a_country_that_may_not_be_named_is_unknown_and_the_evidence_says_why():
@@ -87,15 +94,11 @@ def test_a_country_that_may_not_be_named_is_unknown_and_the_evidence_says_why():
     assert (unnamed.origin, unnamed.evidence[0].region) == (None, "BR")
 
 
-@pytest.mark.parametrize(("score", "region"), [(0.9, "NL"), (0.7, "GB")])
-def test_only_a_legible_code_beats_a_missing_format(score, region):
-    assert region_of({"format": {"GB": 0.999}, "country_code": {"NL": score}}) == region
-
-
-@pytest.mark.parametrize(("drawn_only", "region"), [(("TJ",), "TJ"), ((), None)])
-def test_a_legible_code_beats_a_design_that_was_only_drawn(drawn_only, region):
-    opinions = {"country_code": {"TJ": 0.95}, "design": {"other": 0.99}}
-    assert region_of(opinions, calibration=Calibration(drawn_only=drawn_only)) == region
+@pytest.mark.parametrize(
+    ("serial", "code", "region"), [("AB12 CDE", "NL", "NL"), ("1234 AB 01", "TJ", "TJ")]
+)
+def test_a_legible_code_beats_a_foreign_format_and_a_plain_design(reader, serial, code, region):
+    assert reader.read_crop(crop(serial, code)).origin.region == region
 
 
 def test_the_slow_methods_run_only_while_a_state_is_in_question():
@@ -185,7 +188,19 @@ def test_a_settled_plate_gets_a_slow_method_only_if_its_glance_differs(glimpsed,
     code.is_slow, code.examine = True, examined.append
     code.estimate = lambda _: glimpsed and RegionScores.of("country_code", glimpsed)
     lineup = OriginMethods(
-        [code, method("format", {"DE": 0.9}), method("design", {"DE": 0.99})], NAMES
+        [code, method("format", {"DE": 0.9}), method("design", {"DE": 0.99})], NAMES, None
     )
-    Decision(lineup, Calibration(), OriginConfig()).judge([reading("KT4728")])
+    Decision(lineup, Fusion(FusionWeights()), OriginConfig()).judge([reading("KT4728")])
     assert bool(examined) == is_examined
+
+
+def test_slow_methods_see_only_the_best_reading_and_none_in_a_quick_answer():
+    seen, slow = [], method("state_name", None)
+    slow.examine = lambda plate: seen.append(plate.reading)
+    methods = OriginMethods([method("design", {"US-OH": 0.5, "US-TX": 0.5}), slow], NAMES, None)
+    decision = Decision(methods, Fusion(FusionWeights()), OriginConfig())
+    readings = [reading("KT4728"), reading("KT4728")]
+    decision.judge(readings, "quick")
+    assert seen == []
+    decision.judge(readings)
+    assert [found is readings[0] for found in seen] == [True]

@@ -12,7 +12,7 @@ from tests.us_plates import SERIALS, us_plate
 
 @pytest.fixture(scope="module")
 def subject(reader):
-    return lambda image: OriginInput(reader.text.read(image), UprightConfig())
+    return lambda image: OriginInput(reader.find_in_crop(image), UprightConfig())
 
 
 @pytest.fixture(scope="module")

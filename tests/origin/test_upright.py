@@ -52,13 +52,13 @@ def test_a_turned_plate_is_redrawn_like_a_level_one(reader, boxes):
     )
     turned = cv2.warpAffine(PLATE, turn, (width + 10, height + 22), borderMode=1)
     level, straightened = (
-        make_upright(reader.text.read(image), config).canvas_bgr for image in (PLATE, turned)
+        make_upright(reader.find_in_crop(image), config).canvas_bgr for image in (PLATE, turned)
     )
     assert cv2.matchTemplate(straightened, level[4:-4, 20:-20], cv2.TM_CCOEFF_NORMED).max() > 0.75
 
 
 def test_the_name_is_located_and_an_empty_strip_has_none(reader):
-    canvas = make_upright(reader.text.read(PLATE), UprightConfig()).canvas_bgr
+    canvas = make_upright(reader.find_in_crop(PLATE), UprightConfig()).canvas_bgr
     assert locate_name(canvas, FIXED_STRIPS[0]) == pytest.approx((52, 8, 172, 25), abs=8)
     assert locate_name(np.full_like(canvas, 200), FIXED_STRIPS[1]) is None
     features, _ = Description(strips="located", features="pixels").describe(canvas)

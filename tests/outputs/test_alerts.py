@@ -13,7 +13,7 @@ from benchmarks.rig.process import HOST, free_port, wait_for, write_config
 from edge.config.gates import AlertConfig
 from edge.errors import ConfigError
 from edge.outputs.alerts import Alert
-from edge.passages.passage import ListMatch
+from edge.passage import ListMatch
 from tests.commands import edge_alpr
 from tests.gates.relay import RelayServer
 from tests.pictures import passage

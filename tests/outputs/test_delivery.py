@@ -1,4 +1,4 @@
-"""Couriers against a real broker and a real HTTP server."""
+"""Delivery to a real broker and a real HTTP server."""
 
 import hashlib
 import hmac
@@ -16,8 +16,8 @@ from benchmarks.rig.process import HOST, free_port, wait_for
 from benchmarks.rig.receivers import LOGIN, Broker
 from edge.errors import DeliveryError
 from edge.outputs import mqtt as mqtt_output
-from edge.outputs.courier import build_outputs
-from edge.passages.passage import ListMatch
+from edge.outputs.delivery import build_outputs
+from edge.passage import ListMatch
 from edge.service.dispatch import Dispatch
 from edge.store.database import Database
 from edge.store.images import read_jpeg
@@ -42,6 +42,7 @@ def start(tmp_path, opened):
         while running:
             running.pop().close()
         running.append(Dispatch(edge.load_config(overrides=usual | settings)))
+        running[-1].recover([])
         running[0].outbox = Outbox(opened(Database(tmp_path / "a.db")))
         return running[0]
 

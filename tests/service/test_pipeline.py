@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import closing
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,12 +9,11 @@ import pytest
 
 import edge
 from benchmarks.rig.camera import traffic
-from edge.gates.decision import decide
-from edge.passages.builder import PassageBuilder
-from edge.passages.watcher import Watcher
+from edge.inference.backends import ExportedNetwork
 from edge.picture import Picture
 from edge.service.pipeline import Pipeline
 from edge.sources.feeds import Frame
+from edge.tracking.watcher import Watcher
 from edge.vision.candidates import FrameCandidates
 from tests.pictures import scene
 
@@ -27,37 +25,53 @@ def camera(find):
     def search(picture, *_):
         return FrameCandidates(picture, find(picture.bgr), None)
 
-    builder = SimpleNamespace(config=CONFIG, reader=SimpleNamespace(search=search, config=CONFIG))
-    builder.for_camera = lambda _: builder
-    return Watcher("gate", CONFIG.cameras["gate"], LIVE, builder, None)
+    return Watcher(
+        "gate", CONFIG.cameras["gate"], LIVE, SimpleNamespace(search=search, config=CONFIG)
+    )
+
+
+def pipeline_of(threads, done=None, emit=lambda _: None):
+    return Pipeline(threads, done or threading.Event(), emit)
 
 
 def grey(level):
     return Frame(0.0, Picture(np.full((36, 64, 3), level, np.uint8)))
 
 
-def test_any_thread_count_gives_what_one_frame_at_a_time_gives():
+def test_any_thread_count_gives_what_one_frame_at_a_time_gives(reader):
     # The last car stands from its first frame on, so its still frames have to be read.
     images = [*traffic(["KT 4728"], gap=35), *[scene("B MW 555", "D")[0]] * 6]
-    builder, outcomes = PassageBuilder(CONFIG, decide), []
+    outcomes = []
     for threads in (None, 1, 4):
-        seen = []
-
-        def note(passage, *_, seen=seen, **__):
-            seen.append(passage)
-
-        listener = SimpleNamespace(trigger=note, still_open=note, record=note)
-        watcher = Watcher("gate", CONFIG.cameras["gate"], LIVE, builder, listener)
-        with closing(Pipeline(threads or 1, threading.Event())) as pipeline:
+        seen, watcher = [], Watcher("gate", CONFIG.cameras["gate"], LIVE, reader)
+        with closing(pipeline_of(threads or 1, emit=seen.extend)) as pipeline:
             for frame in (Frame(n / 10, Picture(image)) for n, image in enumerate(images)):
                 pipeline.make_room(watcher)
-                pipeline.add(watcher, frame) if threads else watcher.see(frame)
+                pipeline.add(watcher, frame) if threads else seen.extend(watcher.see(frame))
             pipeline.drain()
-        watcher.expire()
+        seen += watcher.expire()
         counts = watcher.frames, watcher.skipped, watcher.frame_reads.number
-        outcomes.append(([replace(passage, id="") for passage in seen], counts))
+        outcomes.append(([(r.status, r.text, r.reads, r.score, r.place) for r in seen], counts))
     assert outcomes[0] == outcomes[1] == outcomes[2]
-    assert [(p.text, p.reads) for p in seen] == [("KT4728", 3), ("KT4728", 7)] + [("BMW555", 3)] * 2
+    assert [(r.text, r.reads) for r in seen if r.has_ended] == [("KT4728", 7), ("BMW555", 3)]
+
+
+def test_the_loop_never_runs_a_network(monkeypatch, reader, opened):
+    run, threads = ExportedNetwork.run, set()
+    monkeypatch.setattr(
+        ExportedNetwork, "run", lambda *given: threads.add(threading.get_ident()) or run(*given)
+    )
+    images = [*traffic(["KT 4728"], frames=20, gap=5), *[scene("B MW 555", "D")[0]] * 6]
+    watcher, pipeline = (
+        Watcher("gate", CONFIG.cameras["gate"], LIVE, reader),
+        opened(pipeline_of(2)),
+    )
+    for number, image in enumerate(images):
+        pipeline.make_room(watcher)
+        pipeline.add(watcher, Frame(number / 30, Picture(image)))
+    pipeline.drain()
+    assert [report.text for report in watcher.expire()] == ["KT4728", "BMW555"]
+    assert threads and threading.get_ident() not in threads
 
 
 def test_frames_are_read_at_once_and_followed_in_order(opened):
@@ -67,7 +81,7 @@ def test_frames_are_read_at_once_and_followed_in_order(opened):
         assert image.any() or done.wait(30)  # The first frame ends after the second.
         return []
 
-    watcher, pipeline = camera(find), opened(Pipeline(2, done))
+    watcher, pipeline = camera(find), opened(pipeline_of(2, done))
     for level in (0, 99, 99):
         pipeline.add(watcher, grey(level))
     assert watcher.frames == 0
@@ -77,7 +91,7 @@ def test_frames_are_read_at_once_and_followed_in_order(opened):
 
 
 def test_a_live_frame_is_taken_only_when_a_thread_is_free(opened):
-    watcher, pipeline = camera(lambda _: []), opened(Pipeline(2, threading.Event()))
+    watcher, pipeline = camera(lambda _: []), opened(pipeline_of(2))
     for taken in range(40):
         pipeline.make_room(watcher)
         assert taken - watcher.frames < 2
@@ -85,7 +99,7 @@ def test_a_live_frame_is_taken_only_when_a_thread_is_free(opened):
 
 
 def test_a_stuck_read_is_no_progress_though_a_still_camera_goes_on(opened):
-    free, pipeline = threading.Event(), opened(Pipeline(2, threading.Event()))
+    free, pipeline = threading.Event(), opened(pipeline_of(2))
     stuck, still = camera(lambda _: free.wait(30) and []), camera(lambda _: [])
     still.see(grey(0))
     pipeline.add(stuck, grey(0))
@@ -99,7 +113,7 @@ def test_a_stuck_read_is_no_progress_though_a_still_camera_goes_on(opened):
 
 
 def test_a_failed_read_reaches_the_loop(opened):
-    pipeline = opened(Pipeline(2, threading.Event()))
+    pipeline = opened(pipeline_of(2))
     pipeline.add(camera(lambda _: 1 / 0), grey(0))
     with pytest.raises(ZeroDivisionError):
         pipeline.drain()

@@ -15,7 +15,7 @@ import pytest
 
 from benchmarks.rig.camera import PASSWORD, RtspCamera, encode, traffic
 from benchmarks.rig.process import HOST, RunningService, free_port, wait_for, write_config
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.plate import fold
 from edge.sources.video import Video
 from export.synth.scene import road

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.rig.clock import DAY_S
 from edge.config.service import StoreConfig
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.store import age_clock
 from edge.store.database import Database
 from edge.store.images import image_path

@@ -15,7 +15,6 @@ import pytest
 from benchmarks.rig.damage import PAGE_BYTES, destroy, pages_by_owner
 from edge.config.service import StoreConfig
 from edge.errors import StoreError
-from edge.passages.lists.entries import Entry
 from edge.store import salvage
 from edge.store.activity import Activity
 from edge.store.corrections import Correction, Corrections
@@ -24,13 +23,14 @@ from edge.store.images import image_path, images_folder
 from edge.store.kept_lists import KeptLists
 from edge.store.loose_rows import loose_rows
 from edge.store.passages import PassageStore
-from edge.store.salvage import mend_if_damaged, open_sound, set_aside
+from edge.store.salvage import mend_if_damaged, open_or_recover, set_aside
+from edge.watchlists.entries import Entry
 from tests.pictures import passage
 
 CONFIG = StoreConfig(min_free_mb=0)
 
 
-def takers(_):
+def output_names(_):
     return ["mqtt"]
 
 
@@ -79,7 +79,7 @@ def test_any_one_page_costs_only_its_own_rows_and_nothing_undelivered(original, 
         on_it = [i for i in original.ids[:14] if owner == "passages" and i.encode() in content]
         destroy(path, page, filler)
         damaged = path.read_bytes()
-        with closing(open_sound(path, takers)) as database:
+        with closing(open_or_recover(path, output_names)) as database:
             verify(path, indexes_too=True)
             is_leaf = content[0] == 13
             assert ids(database) == [i for i in original.ids if not (is_leaf and i in on_it)], owner
@@ -100,7 +100,7 @@ def test_any_one_page_costs_only_its_own_rows_and_nothing_undelivered(original, 
 def test_a_lost_list_is_noted_and_a_lost_passages_image_is_set_aside(original, path, opened):
     for page in (original.pages["list_entries"][0], original.pages["passages"][1]):
         destroy(path, page)
-    database = opened(open_sound(path, takers))
+    database = opened(open_or_recover(path, output_names))
     assert Activity(database).lost_lists()
     assert not image_path(path, original.ids[0]).exists()
     assert (images_folder(set_aside(path)[0]) / f"{original.ids[0]}.jpg").exists()
@@ -108,17 +108,17 @@ def test_a_lost_list_is_noted_and_a_lost_passages_image_is_set_aside(original, p
 
 def test_records_are_found_in_a_page_that_has_lost_its_head(original, path, opened):
     destroy(path, original.pages["passages"][1], bytes(100))
-    assert sorted(ids(opened(open_sound(path, takers)))) == sorted(original.ids)
+    assert sorted(ids(opened(open_or_recover(path, output_names)))) == sorted(original.ids)
 
 
 def test_a_file_that_is_cut_short_gives_what_is_left(original, path, opened):
     os.truncate(path, (max(original.pages["passages"]) - 1) * PAGE_BYTES + 50)
-    assert ids(opened(open_sound(path, takers)))[:14] == original.ids[:14]
+    assert ids(opened(open_or_recover(path, output_names)))[:14] == original.ids[:14]
 
 
 def test_only_those_who_want_a_record_get_it_again(original, path, opened):
     destroy(path, 1)
-    database = opened(open_sound(path, lambda visit: ["mqtt"] * (visit.text == "AB3")))
+    database = opened(open_or_recover(path, lambda visit: ["mqtt"] * (visit.text == "AB3")))
     assert waiting(database) == [original.ids[3]]
 
 
@@ -145,8 +145,8 @@ def test_a_crash_in_the_exchange_is_finished_at_the_next_start(
     damaged, rename, allowed = path.read_bytes(), os.rename, list(range(renames))
     with monkeypatch.context() as patch, pytest.raises(IndexError):
         patch.setattr(os, "rename", lambda *names: (allowed.pop(), rename(*names)))
-        open_sound(path, takers)
-    assert ids(opened(open_sound(path, takers))) == original.ids
+        open_or_recover(path, output_names)
+    assert ids(opened(open_or_recover(path, output_names))) == original.ids
     assert [file.read_bytes() for file in set_aside(path)] == [damaged]
 
 
@@ -159,7 +159,7 @@ def test_a_change_made_during_the_mending_reaches_the_new_file(original, path, o
         salvage, "_exchange", lambda *files: (removal.start(), removal.join(0.2), exchange(*files))
     )
     damaged = path.read_bytes()
-    mend_if_damaged(recorders, takers)
+    mend_if_damaged(recorders, output_names)
     removal.join()
     pages.close()
     assert KeptLists(opened(Database(path))).entries("staff") == {}
@@ -167,14 +167,14 @@ def test_a_change_made_during_the_mending_reaches_the_new_file(original, path, o
 
 
 def test_a_sound_file_stays(path, opened):
-    mend_if_damaged(opened(open_sound(path, takers)), takers)
+    mend_if_damaged(opened(open_or_recover(path, output_names)), output_names)
     assert set_aside(path) == []
 
 
 def test_a_damaged_version_1_file_is_carried_over(tmp_path, opened):
     path = Path(shutil.copy(Path(__file__).with_name("version-1.db"), tmp_path))
     destroy(path, pages_by_owner(path)["passages_by_text"][0])
-    database = opened(open_sound(path, takers))
+    database = opened(open_or_recover(path, output_names))
     assert len(ids(database)) == len(waiting(database)) == 2
     assert set(column(database, "SELECT site FROM outbox")) == {"site"}
     assert not Activity(database).lost_lists()
@@ -198,5 +198,5 @@ def test_someone_elses_file_is_not_moved(tmp_path, make):
     make(path := tmp_path / "a.db")
     before = path.read_bytes()
     with pytest.raises(StoreError, match=r"set store\.path elsewhere"):
-        open_sound(path, takers)
+        open_or_recover(path, output_names)
     assert (path.read_bytes(), set_aside(path)) == (before, [])

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.rig.process import wait_for
 from edge.config.service import StoreConfig
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.service.recorder import Recorder
 from edge.store import scrubbing
 from edge.store.database import Database

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from edge.config.service import StoreConfig
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.store.privacy import as_allowed
 from tests.commands import edge_alpr, json_lines
 from tests.pictures import passage

@@ -5,6 +5,7 @@ import pytest
 
 from edge.regions import ALL_REGIONS, INDEX_OF
 from edge.text.correction import Corrector
+from edge.vision.glyphs import Glyphs
 from tests.pictures import glyphs
 from tests.readings import FORMATS, serial
 
@@ -35,7 +36,7 @@ def test_only_doubtful_characters_are_settled(region, display, doubts, expected)
 
 
 def test_a_faint_character_may_complete_a_format():
-    faint = replace(glyphs("D", [(56, 0, 6, 10)]), presence=np.array([0.35]))
+    faint = Glyphs([(56, 0, 62, 10)], [0.35], glyphs("D").probabilities)
     short = replace(serial("AB 123 C"), faint=faint)
     assert settled(short, "FR") == "AB 123 CD"
     assert settled(short, "NL") == "AB 123 C"

@@ -12,10 +12,19 @@ from edge.vision.window import Window, move_points, warp
 def test_a_cell_decodes_to_its_box():
     output = np.full((4, 6, 5), -9.0)
     output[2, 3] = *(BOX_GAIN * np.array([0.25, -0.5, np.log(3), np.log(2)])), 2.0
-    centres = decode(output, (4, 8), 1, 0.5)
-    assert centres.boxes_xyxy == [pytest.approx([9, 8, 21, 24])]
-    assert centres.scores == pytest.approx([0.881], abs=1e-3)
-    assert not len(decode(output, (4, 8), 1, 0.9).scores)
+    (peak,) = decode(output, (4, 8), 0.5)
+    assert peak.box_xyxy == pytest.approx([9, 8, 21, 24])
+    assert peak.score == pytest.approx(0.881, abs=1e-3)
+    assert not decode(output, (4, 8), 0.9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_peaks_are_the_strong_cells_that_beat_those_beside_them(seed):
+    output = np.random.default_rng(seed).normal(0, 2, (8, 40, 5)).round()
+    logits = np.pad(output[..., 4], ((0, 0), (1, 1)), constant_values=-99)
+    bar = np.maximum(np.maximum(logits[:, :-2], logits[:, 2:]), 0)
+    cells = sorted(peak.cell for peak in decode(output, (4, 8), 0.5))
+    assert cells == np.flatnonzero(output[..., 4] >= bar).tolist()
 
 
 def test_suppression_spares_what_only_a_dropped_box_overlaps():

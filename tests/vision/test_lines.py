@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.vision.glyphs import Glyphs
-from edge.vision.lines import arrange, tall_cluster
+from edge.vision.height_split import tall_cluster
+from edge.vision.lines import arrange
 from edge.vision.window import levelling, move_glyphs
 from tests.pictures import glyphs
 
@@ -52,7 +53,9 @@ def test_height_split_is_the_best_two_means(heights):
 )
 def test_order_and_gaps_at_any_tilt(found, display, tilt):
     turned = Glyphs(
-        move_glyphs(found.boxes_xyxy, levelling(-tilt)), found.presence, found.probabilities
+        move_glyphs(found.boxes_xyxy, levelling(-tilt)).tolist(),
+        found.presence,
+        found.probabilities,
     )
     serial = arrange(turned[np.random.default_rng(0).permutation(len(found))], 0.3)
     assert serial.display == display

@@ -66,7 +66,7 @@ def test_a_whole_plate_near_the_edge_or_cropped_tight_is_whole(reader):
 
 
 def test_a_box_that_is_too_short_gets_a_wider_look(reader, lefts):
-    reading = reader.text.read(FRAME, np.array([BOX[0], BOX[1], lefts[5], BOX[3]], float))
+    reading = reader.stages.finder.text.read(FRAME, (BOX[0], BOX[1], lefts[5], BOX[3]))
     assert (reading.serial.glyphs.text, reading.partial) == ("MPL2615", False)
     assert reading.plate_xyxy[2] > lefts[6]
 

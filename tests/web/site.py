@@ -1,39 +1,35 @@
 """A real store, watcher and uvicorn in this process, with frames that the test hands over."""
 
 import socket
+import time
 from contextlib import ExitStack, closing
-from functools import cache
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import httpx
 
 import edge
 from benchmarks.rig.process import HOST, wait_for
-from edge.gates.barrier import Barrier
-from edge.gates.decision import decide
-from edge.gates.relays import build_relay
-from edge.passages.builder import PassageBuilder
-from edge.passages.watcher import Watcher
+from edge.gates.controller import GateController
+from edge.gates.relays.worker import RelayWorker, build_relay
 from edge.picture import Picture
 from edge.service.list_keeper import ListKeeper
 from edge.service.recorder import Recorder
+from edge.service.reporter import PassageReporter
+from edge.service.resources import Resources
 from edge.service.state import State
+from edge.service.visit_log import StoredVisitLog
 from edge.sources.feeds import Frame
 from edge.store.database import Database
 from edge.store.passages import PassageStore
 from edge.store.privacy import as_allowed, keeps_images
+from edge.tracking.watcher import Watcher
 from edge.web.server import WebServer
+from export.synth.scene import add_car, road
+from tests.pictures import plate, shared_reader
 
 TOKEN = "a-token-of-some-length"
 PSEUDONYMS = {"store.pseudonym_key": "0123456789abcdef"}
 START_S = 1_905_249_600  # 2030-05-17T12:00Z
-
-
-@cache
-def _reader():
-    """The sites share one, since the models are slow to load."""
-    return edge.PlateReader()
 
 
 class Site:
@@ -46,8 +42,7 @@ class Site:
         self.config = config = edge.load_config(
             overrides=usual | {"web.port": self.port} | settings
         )
-        with patch("edge.passages.builder.PlateReader", return_value=_reader()):
-            builder = PassageBuilder(config, decide)
+        resources = Resources.load(config, shared_reader())
 
         self.database = stack.enter_context(closing(Database(self.path, create=True)))
         own = stack.enter_context(closing(Database(self.path)))
@@ -71,15 +66,17 @@ class Site:
         listening = SimpleNamespace(
             trigger=lambda *_: None, still_open=lambda *_: None, record=record
         )
-        self.watcher = Watcher("gate", config.cameras["gate"], self.feed, builder, listening)
-        barriers = {
-            name: stack.enter_context(
-                closing(Barrier(name, build_relay(gate.open, []), gate.open.timeout_s))
-            )
+        self.watcher = Watcher("gate", config.cameras["gate"], self.feed, resources.readers["gate"])
+        relays = {
+            name: RelayWorker(name, build_relay(gate.open, []), gate.open.timeout_s)
             for name, gate in config.gates.items()
         }
-        keeper = stack.enter_context(closing(ListKeeper(builder)))
-        self.state = State(builder, recorder, keeper, barriers, [], [self.watcher], float("inf"))
+        self.now_s, self.start_s = 0.0, START_S
+        log = StoredVisitLog([], recorder)
+        gates = GateController(config, resources.lists, relays, log, lambda: self.now_s)
+        self._reporter = PassageReporter(resources, stack.enter_context(closing(gates)), listening)
+        keeper = stack.enter_context(closing(ListKeeper(resources)))
+        self.state = State(resources, recorder, keeper, gates, [], [self.watcher], float("inf"))
         stack.enter_context(closing(WebServer(self.state, listener)))
         self.http = stack.enter_context(
             httpx.Client(base_url=self.url, timeout=60, trust_env=False)
@@ -87,11 +84,13 @@ class Site:
 
     def show(self, *frames):
         for frame in frames:
-            self.watcher.see(Frame(START_S + self.watcher.frames / 10, Picture(frame)))
+            self.now_s += 0.1
+            time_s = self.start_s + self.watcher.frames / 10
+            self._reporter.take(self.watcher.see(Frame(time_s, Picture(frame))))
 
     def drive_past(self, *frames):
         self.show(*frames)
-        self.watcher.expire()
+        self._reporter.take(self.watcher.expire())
         wait_for(lambda: not self.state.recorder.waiting)
 
     def add(self, *passages):
@@ -99,8 +98,13 @@ class Site:
             self.state.recorder.add(as_allowed(passage, self.config.store), None, ["mqtt"])
         wait_for(lambda: not self.state.recorder.waiting)
 
-    def keep_waiting(self, passage):
-        assert self.state.recorder.keep_open(passage, None, []).wait(60)
+    def keep_waiting(self, *serials):
+        """Cars that stand side by side for a second, today."""
+        self.start_s, frame = time.time() - self.watcher.frames / 10, road()
+        for number, serial in enumerate(serials):
+            add_car(frame, plate(serial, "D"), (350 + 560 * number, 460), 200)
+        self.show(*[frame] * 12)
+        return {car["display"]: car for car in self.http.get("/v1/waiting").json()}
 
     def passages(self, **filters):
         return self.http.get("/v1/passages", params=filters).raise_for_status().json()["passages"]

@@ -6,8 +6,8 @@ from zipfile import ZipFile
 import cv2
 
 from edge.config.service import StoreConfig
-from edge.passages.stored_crop import Layout, StoredCrop
 from edge.store.passages import PassageStore
+from edge.stored_crop import Layout, StoredCrop
 from export.data import fitting_labels, validation_labels
 from tests.commands import edge_alpr
 from tests.pictures import passage, scene

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from benchmarks.rig.process import wait_for
-from edge.passages.passage import GateDecision, timestamp
+from edge.passage import GateDecision, timestamp
 from edge.plate import Plate
 from tests.pictures import passage
 from tests.web.site import PSEUDONYMS, TOKEN
@@ -20,7 +20,7 @@ def entries(site, name="visitors", **query):
 
 
 def lists_with(site, text):
-    lists = site.state.builder.lists
+    lists = site.state.resources.lists
     answers = lists.answers(Plate(text, text, 1.0, (0, 0, 1, 1), None))
     return [match.name for match in lists.matches(answers, time.time())]
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import edge
 from benchmarks.rig.process import HOST
 from edge.origin.method import RegionScores
-from edge.passages.passage import ListMatch, timestamp
+from edge.passage import ListMatch, timestamp
 from edge.plate import Evidence, Origin
 from tests.pictures import passage, scene
 from tests.web.browsing import look, press
@@ -134,11 +134,13 @@ def test_search_explain_correct_and_erase(site, visit, screen):
 def test_an_unknown_origin_shows_its_evidence(site, visit, monkeypatch):
     finding, names = (
         RegionScores.of("design", {"JP": 0.7, "other": 0.3}),
-        site.state.builder.reader.region_names,
+        site.state.resources.reader.region_names,
     )
     monkeypatch.delitem(names, "JP", raising=False)
-    verdict = site.state.builder.reader.origin.verdict([finding], finding.probabilities, [finding])
-    monkeypatch.setattr(site.state.builder.reader.origin, "judge", lambda *_: verdict)
+    verdict = site.state.resources.reader.origin.verdict(
+        [finding], finding.probabilities, [finding]
+    )
+    monkeypatch.setattr(site.state.resources.reader.origin, "judge", lambda *_: verdict)
     site.drive_past(*[scene("KT 4728", "PL")[0]] * 3)
     page = visit(site, "phone")
     page.get_by_role("link", name="Passages").click()

@@ -11,7 +11,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from edge.passages.passage import timestamp
+from edge.passage import timestamp
 from edge.plate import Evidence, Origin
 from edge.store.drawn_zones import camera_as_drawn
 from export.synth.scene import add_car

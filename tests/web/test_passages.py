@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.passages.passage import ListMatch
+from edge.passage import ListMatch
 from edge.store.outbox import Outbox
 from edge.web import passages as routes
 from tests.pictures import passage, scene

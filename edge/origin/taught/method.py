@@ -19,7 +19,7 @@ _STEEPNESS = 40.0
 # A weaker match is no evidence.
 LEAST_CHANCE = 0.1
 # The other methods have never seen a taught design, and tend to agree on one wrong answer for it.
-_WEIGHT = 3.0
+TAUGHT_WEIGHT = 3.0
 
 
 def prototype_of(views_bgr: Sequence[Image], network: PlateNetwork, space: DesignSpace) -> Floats:
@@ -52,7 +52,7 @@ class Taught(Method):
 
     def examine(self, plate: OriginInput) -> RegionScores | None:
         scores = self._by_mark(plate) or self._by_design(plate)
-        return scores and scores._replace(weight=_WEIGHT)
+        return scores and scores._replace(weight=TAUGHT_WEIGHT)
 
     def _by_mark(self, plate: OriginInput) -> RegionScores | None:
         if plate.reading.serial.rows > 1:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from edge.outputs.foreign.result import Result, result_of
-from edge.passages.passage import Passage, unix_time_of
+from edge.passage import Passage, unix_time_of
 
 
 @dataclass(frozen=True)

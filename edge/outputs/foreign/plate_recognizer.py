@@ -4,7 +4,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from edge.outputs.foreign.result import Result, result_of
-from edge.passages.passage import Passage, unix_time_of
+from edge.passage import Passage, unix_time_of
 
 _SIDES = ("xmin", "ymin", "xmax", "ymax")
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from edge.arrays import Image
-from edge.passages.passage import Passage
-from edge.passages.stored_crop import layout_of
+from edge.passage import Passage
 from edge.plate import Plate
 from edge.reader import PlateReader
+from edge.stored_crop import layout_of
 from edge.text.candidates import candidates
 
 

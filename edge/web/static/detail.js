@@ -3,6 +3,7 @@
 import { json, regionOptions, request } from "./api.js";
 import { $, fill, html, offer, percent, showFailure } from "./dom.js";
 import { admitButton, canAdmit } from "./gates.js";
+import { cameInButton } from "./inside.js";
 import { gateBadges, listBadges, moment, originName, plate, region, where } from "./summary.js";
 import { why } from "./why.js";
 
@@ -78,6 +79,7 @@ export class Sheet {
     fill(
       this.#part("#detail-actions"),
       canAdmit(this.#status) && admitButton(passage, admitFault),
+      this.#status.has_roles && passage.gates.length > 0 && !passage.gates.some((gate) => gate.opened) && cameInButton(passage, admitFault),
       passage.scene && html("a", { class: "button", href: passage.scene, target: "_blank" }, "Whole picture"),
       admitFault,
     );

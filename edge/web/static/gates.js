@@ -12,7 +12,7 @@ export function admitButton(passage, faultPlace) {
   const button = html("button", { class: "primary", type: "button" }, "Let this car in today");
   button.onclick = working(button, faultPlace, async () => {
     await request(`/v1/passages/${passage.id}/admit?${new URLSearchParams({ plate: display })}`, "POST").catch((error) => {
-      const words = `${display} was not listed. ${error.message}`;
+      const words = `${display} was not let in. ${error.message}`;
       if (!faultPlace.checkVisibility()) showFailure(words);
       throw new Error(words);
     });

@@ -1,7 +1,7 @@
 // The Inside tab: the vehicles that have not left, and the finished stays.
 
-import { json, regionName } from "./api.js";
-import { $, fill, html } from "./dom.js";
+import { json, regionName, request } from "./api.js";
+import { $, fill, html, working } from "./dom.js";
 import { moment, plate } from "./summary.js";
 
 export const EVERY_MS = 3000;
@@ -15,10 +15,29 @@ function duration(seconds) {
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+function leftButton(stay) {
+  const button = html("button", { type: "button", "aria-label": `${stay.display} has left` }, "Has left");
+  button.onclick = working(button, $("#inside-fault"), async () => {
+    await request(`/v1/inside/${stay.entry_id}`, "DELETE");
+    button.closest("li").remove();
+  });
+  return button;
+}
+
+/** A button for a passage whose gates all stayed shut. `faultPlace` must outlive it. */
+export function cameInButton(passage, faultPlace) {
+  const button = html("button", { type: "button" }, "It came in anyway");
+  button.onclick = working(button, faultPlace, async () => {
+    await request(`/v1/inside/${passage.id}`, "PUT");
+    button.replaceWith(html("span", { class: "badge good", role: "status" }, "Counted as inside"));
+  });
+  return button;
+}
+
 function line(stay) {
   const when = stay.left ? `${moment(stay.entered)} to ${moment(stay.left)}, ${duration(stay.seconds)}` : `since ${moment(stay.entered)}`;
   const misread = stay.distance > 0 && html("span", { class: "badge warn" }, "read differently on leaving");
-  return html("li", {}, html("span", { class: "facts" }, plate(stay), stay.label ?? regionName(stay.region), misread), html("span", { class: "quiet" }, when));
+  return html("li", {}, html("span", { class: "facts" }, plate(stay), stay.label ?? regionName(stay.region), misread), html("span", { class: "quiet" }, when), !stay.left && leftButton(stay));
 }
 
 export async function update(status) {

@@ -24,8 +24,8 @@ export const listBadges = ({ lists }) =>
   );
 
 export const gateBadges = ({ gates }) =>
-  gates.map(({ gate, opened, detail }) =>
-    html("span", { class: `badge ${opened ? "good" : "bad"}` }, opened ? `${gate} opened` : `${gate} shut: ${detail}`),
+  gates.map(({ gate, opened, reason, detail }) =>
+    html("span", { class: `badge ${opened ? "good" : "bad"}` }, opened ? `${gate} opened${reason === "by_hand" ? " by hand" : ""}` : `${gate} shut: ${detail}`),
   );
 
 export const where = ({ site, camera, zone, direction }, status) =>

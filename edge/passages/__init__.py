@@ -1,1 +1,0 @@
-"""From reads in frames to one passage per vehicle."""

@@ -1,0 +1,162 @@
+"""From reports of tracks to triggers and records. It may run networks, so no frame waits for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Protocol
+
+from edge.gates.controller import GateController
+from edge.origin.decision import Effort
+from edge.passage import Passage, timestamp
+from edge.plate import Plate
+from edge.service.resources import Resources
+from edge.service.triggers import TriggerPolicy
+from edge.stages.identifying import Identity
+from edge.stored_crop import StoredCrop
+from edge.text.voting import weight_of
+from edge.tracking.report import TrackReport
+from edge.vision.reading import Reading
+from edge.watchlists.matching import awaits_origin, needs_origin
+
+# A plate that has had its trigger is identified again once its vote has changed this much.
+_BETTER = 1.2
+
+
+class Listener(Protocol):
+    """Only a live feed gives triggers. A passage's are numbered from 1."""
+
+    def trigger(self, passage: Passage, crop: StoredCrop, number: int) -> None: ...
+
+    def still_open(self, passage: Passage, crop: StoredCrop) -> None: ...
+
+    def record(self, passage: Passage, crop: StoredCrop, *, is_live: bool) -> None: ...
+
+
+@dataclass
+class _Followed:
+    """What is kept of an open track. `identified` is the report that `identity` came from."""
+
+    identified: TrackReport
+    identity: Identity
+    effort: Effort = "quick"
+    triggers: TriggerPolicy = field(default_factory=TriggerPolicy)
+    settled_s: float | None = None
+    asked: tuple[Reading, Plate | None] | None = None
+
+
+class PassageReporter:
+    """Use it from one thread."""
+
+    def __init__(self, resources: Resources, gates: GateController, listener: Listener) -> None:
+        self._resources, self._gates, self._listener = resources, gates, listener
+        self._open: dict[str, _Followed] = {}
+
+    def reconfigure(self, resources: Resources) -> None:
+        self._resources = resources
+        self._gates.reconfigure(resources.config, resources.lists)
+
+    def take(self, reports: Iterable[TrackReport]) -> None:
+        for report in reports:
+            self._finish(report) if report.has_ended else self._follow(report)
+
+    def _follow(self, report: TrackReport) -> None:
+        followed, config = self._identified(report), self._resources.readers[report.camera].config
+        identity, triggers = followed.identity, followed.triggers
+        passage = self._judged(report, followed)
+        if passage.id != report.id:
+            triggers.resume(passage)
+        is_sure = report.is_settled and identity.plate.confidence >= config.plates.min_confidence
+        if is_sure and followed.settled_s is None:
+            followed.settled_s = report.last_s
+        is_ready = is_sure and report.status == "in_view" and self._is_ready(report, passage)
+        if is_ready and (number := triggers.next_trigger(passage)):
+            self._listener.trigger(*_with_crop(passage, identity, report), number)
+        elif triggers.is_stale(passage):
+            self._listener.still_open(*_with_crop(passage, identity, report))
+
+    def _is_ready(self, report: TrackReport, passage: Passage) -> bool:
+        """A trigger waits for the car's direction, and briefly for an origin that a list needs."""
+        if any(decision.opened for decision in passage.gates):
+            return True
+        if any(decision.reason == "too_early" for decision in passage.gates):
+            return False
+        followed, wait_s = self._open[report.id], self._resources.config.tracking.origin_wait_s
+        if report.last_s - (followed.settled_s or 0) >= wait_s:
+            return True
+        plate = followed.identity.plate
+        return not awaits_origin(plate, self._resources.lists.answers(plate))
+
+    def _finish(self, report: TrackReport) -> None:
+        """A vehicle that has had a trigger or an opening always gets its record."""
+        reader, known = self._resources.readers[report.camera], self._open.pop(report.id, None)
+        followed = _Followed(report, identity := reader.identify(report.voters))
+        passage = self._gates.end(report, self._judged(report, followed))
+        is_owed = (known and known.triggers.count) or any(d.opened for d in passage.gates)
+        is_sure = identity.plate.confidence >= reader.config.plates.min_confidence
+        if report.status != "merged" and (is_owed or (report.is_legible and is_sure)):
+            self._listener.record(*_with_crop(passage, identity, report), is_live=report.is_live)
+
+    def _identified(self, report: TrackReport) -> _Followed:
+        """The slow origin methods run here only if a list asks for a region."""
+        reader, followed = self._resources.readers[report.camera], self._open.get(report.id)
+        if followed is None:
+            followed = _Followed(report, reader.identify(report.voters, "quick"))
+            self._open[report.id] = followed
+        elif _is_better(report, followed):
+            followed.identified, followed.effort = report, "quick"
+            followed.identity = reader.identify(report.voters, "quick")
+        plate, lists = followed.identity.plate, self._resources.lists
+        if followed.effort == "quick" and needs_origin(lists.answers(plate)):
+            followed.identity, followed.effort = reader.identify(report.voters), "full"
+        return followed
+
+    def _judged(self, report: TrackReport, followed: _Followed) -> Passage:
+        plate, recording = followed.identity.plate, report.recording
+        passage = Passage(
+            id=report.id,
+            site=self._resources.config.site,
+            camera=report.camera,
+            first_seen=timestamp(report.first_s + report.unix_offset_s),
+            last_seen=timestamp(report.last_s + report.unix_offset_s),
+            text=plate.text,
+            display=plate.display,
+            confidence=plate.confidence,
+            origin=plate.origin,
+            reads=report.reads,
+            zone=report.zone,
+            direction=report.direction,
+            lists=(),
+            models=self._resources.reader.models.version,
+            file=recording.file if recording else None,
+            offset_s=round(report.first_s, 3) if recording else None,
+            dated_by=recording.dated_by if recording else None,
+            why_unknown=followed.identity.doubt,
+        )
+        ask = partial(self._second_opinion, report, followed)
+        return self._gates.observe(report, passage, plate, ask)
+
+    def _second_opinion(self, report: TrackReport, followed: _Followed) -> Plate | None:
+        """Of the newest read, and only once for each."""
+        if followed.asked is None or followed.asked[0] is not report.latest:
+            reader = self._resources.readers[report.camera]
+            followed.asked = report.latest, reader.second_opinion(report.latest)
+        return followed.asked[1]
+
+
+def _is_better(report: TrackReport, followed: _Followed) -> bool:
+    before, lead = followed.identified, _BETTER if followed.triggers.count else 1
+    if report.voters is before.voters:
+        return False
+    return (
+        report.text != before.text
+        or report.is_settled != before.is_settled
+        or weight_of(report.voters[0]) > weight_of(before.voters[0]) * lead
+        or 1 - before.score > (1 - report.score) * _BETTER + 0.01
+    )
+
+
+def _with_crop(
+    passage: Passage, identity: Identity, report: TrackReport
+) -> tuple[Passage, StoredCrop]:
+    crop = StoredCrop.of(identity, report.scene.bgr if report.scene else None)
+    return replace(passage, origin=crop.origin), crop

@@ -1,0 +1,1 @@
+"""Motion, tracks, votes and zones. Nothing here knows of a list or a gate."""

@@ -1,0 +1,54 @@
+"""What the tracker says of a plate, as plain values that any thread may keep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from edge.picture import Picture
+from edge.sources.feeds import Recording
+from edge.tracking.direction import Movement
+from edge.tracking.trajectory import Position
+from edge.vision.reading import Reading
+
+Status = Literal["in_view", "hidden", "leaving", "gone", "lost", "merged"]
+"""A plate that is out of view is `hidden` if it is probably still there, and otherwise `leaving`.
+
+A track ends as `gone` if it was seen to go, as `lost` if not, or `merged` into another.
+"""
+
+
+@dataclass(frozen=True)
+class TrackReport:
+    """`first_s` and `last_s` are on the feed's clock, and `unix_offset_s` makes Unix time of them.
+
+    `text` has O as 0, and `score` is its vote's. It `is_settled` while that text is sure and
+    current. `latest` is the newest read, and `entered` and `place` are the first and the last
+    whole ones. An ended track `is_legible` if it was read well enough for a record.
+    """
+
+    id: str
+    camera: str
+    status: Status
+    is_live: bool
+    recording: Recording | None
+    first_s: float
+    last_s: float
+    unix_offset_s: float
+    text: str
+    score: float
+    voters: Sequence[Reading]
+    latest: Reading
+    reads: int
+    is_settled: bool
+    is_legible: bool
+    zone: str | None
+    direction: str | None
+    movement: Movement
+    entered: Position
+    place: Position
+    stands: bool
+    scene: Picture | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ("gone", "lost", "merged")
