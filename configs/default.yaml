@@ -16,7 +16,7 @@ runtime:
   # Folder with a manifest.json, to replace the bundled models.
   models: null
 
-# Finding plates in a frame.
+# RegionScores plates in a frame.
 locator:
   # Frames, or their zones, shrink to this area. Plates must stay 15 px wide.
   # search_pixels: 230400  # The preset chooses this.
@@ -46,12 +46,12 @@ characters:
   # Extra space that shows as a gap, in character widths.
   gap_widths: 0.2
 
-# Further looks at a plate, levelled and framed by its own characters.
+# Looks by the wide network at a doubtful plate, levelled along its own characters.
 straighten:
-  # Most looks at an unsure plate.
-  # max_looks: 4  # The preset chooses this.
+  # Most looks at an unsure plate, the quick one included.
+  # max_looks: 2  # The preset chooses this.
   # A plate that is tilted more is read again.
-  min_tilt_deg: 4.0
+  min_tilt_deg: 10.0
   # A plate that is read less surely is read again.
   # min_confidence: 0.9  # The preset chooses this.
 
@@ -159,6 +159,8 @@ cameras: {}
 #     role: null  # entry | exit
 #     # Clockwise turn that makes the picture upright.
 #     rotation: 0
+#     # Swap left and right, after the turn, for a mirrored picture.
+#     mirror: false
 #     # Corners, as shares of the upright picture. Plates elsewhere are ignored.
 #     zones: {}
 #     # Asked of a USB or CSI camera.
@@ -273,6 +275,8 @@ gates: {}
 #       headers: {}
 #       # Of the request, as text.
 #       body: null
+#       # Text that the reply must hold, or it failed.
+#       expect: null
 #       # Trust this in place of the system's.
 #       ca_file: null
 #       # Pin to pulse, by its BCM number. Needs the gpio extra.
@@ -298,6 +302,8 @@ alerts: {}
 #     url: (required)
 #     # Tell when a car on one of these arrives.
 #     lists: []
+#     # Tell when a car on no list arrives.
+#     unlisted: false
 #     # Tell when a gate stays shut for a car.
 #     refused: false
 #     # Tell when a camera has been away this long.

@@ -40,7 +40,7 @@ def test_plates_of_any_size(reader, width_px):
 def test_a_plate_30_px_wide_is_located(reader):
     frame, box = scene("KT 4728", "PL", 30)
     best = reader.stages.finder.locator.locate(Picture(frame))[0]
-    assert overlaps(box[None], best.box_xyxy[None]).item() > 0.3
+    assert overlaps(box[None], np.array([best.box_xyxy])).item() > 0.3
 
 
 def test_a_plate_that_fills_the_frame(reader):
@@ -77,16 +77,15 @@ def test_no_code_gives_no_origin_by_the_code():
 
 
 def test_full_evidence_lists_skipped_methods_and_changes_no_answer():
-    def origin(*, full, explain=False):
+    def origin(*, full):
         settings = {"origin.settled_confidence": 0.5, "origin.full_evidence": full}
         reader = edge.PlateReader(edge.load_config(overrides=settings))
         found = reader.find_in_crop(cut_out(state_plate("US-CA", "7ABC123")))
-        return reader.identify([found], explain=explain).plate.origin
+        return reader.identify([found]).plate.origin
 
     brief, full = origin(full=False), origin(full=True)
     assert (brief.region, brief.confidence) == (full.region, full.confidence)
     assert "state_name" in {e.method for e in full.evidence} - {e.method for e in brief.evidence}
-    assert origin(full=False, explain=True) == full
 
 
 @pytest.mark.parametrize(

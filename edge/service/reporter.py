@@ -61,18 +61,22 @@ class PassageReporter:
 
     def _follow(self, report: TrackReport) -> None:
         followed, config = self._identified(report), self._resources.readers[report.camera].config
-        identity, triggers = followed.identity, followed.triggers
-        passage = self._judged(report, followed)
+        triggers, passage = followed.triggers, self._judged(report, followed)
         if passage.id != report.id:
             triggers.resume(passage)
-        is_sure = report.is_settled and identity.plate.confidence >= config.plates.min_confidence
+        least = config.plates.min_confidence
+        is_sure = report.is_settled and followed.identity.plate.confidence >= least
         if is_sure and followed.settled_s is None:
             followed.settled_s = report.last_s
         is_ready = is_sure and report.status == "in_view" and self._is_ready(report, passage)
-        if is_ready and (number := triggers.next_trigger(passage)):
-            self._listener.trigger(*_with_crop(passage, identity, report), number)
+        if is_ready and not triggers.count and followed.effort == "quick":
+            # The gate has had its answer by now, and does not wait for the origin.
+            self._identify(report, followed, "full")
+            self._follow(report)
+        elif is_ready and (number := triggers.next_trigger(passage)):
+            self._listener.trigger(*_with_crop(passage, followed.identity, report), number)
         elif triggers.is_stale(passage):
-            self._listener.still_open(*_with_crop(passage, identity, report))
+            self._listener.still_open(*_with_crop(passage, followed.identity, report))
 
     def _is_ready(self, report: TrackReport, passage: Passage) -> bool:
         """A trigger waits for the car's direction, and briefly for an origin that a list needs."""
@@ -89,7 +93,9 @@ class PassageReporter:
     def _finish(self, report: TrackReport) -> None:
         """A vehicle that has had a trigger or an opening always gets its record."""
         reader, known = self._resources.readers[report.camera], self._open.pop(report.id, None)
-        followed = _Followed(report, identity := reader.identify(report.voters))
+        is_current = known and known.effort == "full" and not _is_better(report, known)
+        identity = known.identity if known and is_current else reader.identify(report.voters)
+        followed = _Followed(report, identity)
         passage = self._gates.end(report, self._judged(report, followed))
         is_owed = (known and known.triggers.count) or any(d.opened for d in passage.gates)
         is_sure = identity.plate.confidence >= reader.config.plates.min_confidence
@@ -97,18 +103,20 @@ class PassageReporter:
             self._listener.record(*_with_crop(passage, identity, report), is_live=report.is_live)
 
     def _identified(self, report: TrackReport) -> _Followed:
-        """The slow origin methods run here only if a list asks for a region."""
-        reader, followed = self._resources.readers[report.camera], self._open.get(report.id)
-        if followed is None:
-            followed = _Followed(report, reader.identify(report.voters, "quick"))
-            self._open[report.id] = followed
+        """The slow origin methods run before a trigger only if a list asks for a region."""
+        if (followed := self._open.get(report.id)) is None:
+            identity = self._resources.readers[report.camera].identify(report.voters, "quick")
+            followed = self._open[report.id] = _Followed(report, identity)
         elif _is_better(report, followed):
-            followed.identified, followed.effort = report, "quick"
-            followed.identity = reader.identify(report.voters, "quick")
-        plate, lists = followed.identity.plate, self._resources.lists
-        if followed.effort == "quick" and needs_origin(lists.answers(plate)):
-            followed.identity, followed.effort = reader.identify(report.voters), "full"
+            self._identify(report, followed, "quick")
+        answers = self._resources.lists.answers(followed.identity.plate)
+        if followed.effort == "quick" and needs_origin(answers):
+            self._identify(report, followed, "full")
         return followed
+
+    def _identify(self, report: TrackReport, followed: _Followed, effort: Effort) -> None:
+        followed.identity = self._resources.readers[report.camera].identify(report.voters, effort)
+        followed.identified, followed.effort = report, effort
 
     def _judged(self, report: TrackReport, followed: _Followed) -> Passage:
         plate, recording = followed.identity.plate, report.recording

@@ -1,5 +1,6 @@
 """From a picture to readings of its plates."""
 
+import math
 from collections.abc import Callable
 
 from edge.arrays import Image
@@ -54,6 +55,10 @@ class PlateFinder:
         whole = self.in_crop(picture.bgr)
         if whole is None or max(whole.serial.glyphs.heights) < _FILLING_SHARE * height:
             return readings
+        for reading in large:
+            is_same = reading.serial.glyphs.text == whole.serial.glyphs.text
+            if is_same and math.prod(size_of(reading.plate_xyxy)) < width * height / 2:
+                return readings
         whole = self.scorer.scored(whole, max([0.5, *(one.score for one in found.candidates)]))
         return [whole] if self.scorer.is_wanted(whole) else readings
 

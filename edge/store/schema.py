@@ -119,7 +119,7 @@ MIGRATIONS = [
             BEGIN DELETE FROM visits WHERE passage = old.id; END""",
         # In version 2 a refused car was inside if its gate was opened by hand within 10 s of it.
         """INSERT INTO activity (time, action, subject, detail, client, stored_s)
-            SELECT min(hand.time), 'came in', id, '', hand.client, hand.stored_s
+            SELECT min(hand.time), 'came in', passages.id, '', hand.client, hand.stored_s
             FROM activity AS hand JOIN passages
                 ON first_seen BETWEEN date(hand.time, '-1 day') AND hand.time
             JOIN json_each(CASE WHEN json_valid(record) THEN record END, '$.gates') AS gate
@@ -127,7 +127,7 @@ MIGRATIONS = [
                 AND NOT json_extract(gate.value, '$.opened')
                 AND hand.time <= strftime(
                     '%Y-%m-%dT%H:%M:%fZ', json_extract(record, '$.last_seen'), '+10 seconds')
-            GROUP BY id""",
+            GROUP BY passages.id""",
     ],
 ]
 

@@ -82,7 +82,7 @@ def movement_of(positions: Sequence[Position]) -> Movement:
     for axis, pair in enumerate(_WAYS):
         trends = [stretch[axis] for stretch in stretches]
         if moving := next((t for t in trends if _is_a_movement(t, _LEAST_CHANGE[axis])), None):
-            ways.add(pair[moving.rate < 0])
+            ways.add(pair[0] if moving.rate > 0 else pair[1])
         elif not is_unchanged:
             slowest = max(_SLOWEST[axis], _OF_ITS_SPEED[axis] * speed)
             for way, sign in zip(pair, (1, -1), strict=True):

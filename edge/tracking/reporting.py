@@ -36,11 +36,7 @@ class TrackReports:
                     self._open[track] = self._id_of(track, config)
         reports = self._of_merged(config)
         for track in self._open:
-            is_there = track.stood_s or time_s - track.last_s <= rules.follow_s
-            hidden: Status = "hidden" if is_there and not track.has_vacated else "leaving"
-            reports.append(
-                self._report(track, "in_view" if track in tracker.in_view else hidden, config)
-            )
+            reports.append(self._report(track, self._status_of(track, time_s, config), config))
         return reports
 
     def of_ended(self, finished: Sequence[Track], config: Config) -> list[TrackReport]:
@@ -50,6 +46,14 @@ class TrackReports:
             if self._open.pop(track, None) or report.is_legible:
                 reports.append(report)
         return self._of_merged(config) + reports
+
+    def _status_of(self, track: Track, time_s: float, config: Config) -> Status:
+        if track in self._tracker.in_view:
+            return "in_view"
+        is_there = track.stood_s or time_s - track.last_s <= config.tracking.follow_s
+        others = (other for other in self._tracker.in_view if other.is_confirmed)
+        is_replaced = any(other.place.widths_from(track.place) < 1 for other in others)
+        return "hidden" if is_there and not (track.has_vacated or is_replaced) else "leaving"
 
     def _of_merged(self, config: Config) -> list[TrackReport]:
         merged = [track for track in self._open if track not in self._tracker.tracks]

@@ -164,9 +164,9 @@ class Track:
         """
         is_glimpse = self.reads < config.tracking.min_reads
         least = 1 - (1 - config.plates.min_plate_score) / (6 if is_glimpse else 2)
-        return self.result.plate_score >= least and not self._is_restless()
+        return self.result.plate_score >= least and not self.is_restless()
 
-    def _is_restless(self) -> bool:
+    def is_restless(self) -> bool:
         texts = [
             t for t in self.votes.tallies.values() if t.sure > 1 and len(t.text) == len(self.text)
         ]

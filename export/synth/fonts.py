@@ -80,8 +80,8 @@ class Fonts:
         families = self._german, self._british, self._sign, self._strokes, self._files
         family = families[rng.choice(5, p=[german, british, sign, rest * 0.3, rest * 0.7])]
         face = family[rng.integers(len(family))]
-        if rng.random() < 0.5:
-            face = face | {"Q": _short_tailed_q(rng, face["O"])}
+        if (own := rng.spawn(1)[0]).random() < 0.5:
+            face = face | {"Q": _short_tailed_q(own, face["O"])}
         if rng.random() < 0.25:
             kernel = np.ones((rng.integers(2, 5),) * 2, np.uint8)
             change = cv2.erode if face["H"].mean() > 140 else cv2.dilate

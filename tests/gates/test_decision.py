@@ -11,6 +11,7 @@ from edge.inference.manifest import ModelFolder
 from edge.plate import ALPHABET, Origin, Plate
 from edge.regions import REGION_NAMES
 from edge.text.edit_costs import load_costs
+from edge.tracking.direction import UNKNOWN, Movement
 from edge.watchlists.entries import Entry, ListContent
 from edge.watchlists.matching import Answer, Hit, Watchlists
 
@@ -20,6 +21,10 @@ GATE = GateConfig.model_validate(RULES)
 SITE = {"cameras": {"in": {"source": "x"}}, "lists": {"a": {"fuzzy": True}, "d": {}}}
 CAR = Entry("KT 4728")
 PAST, FUTURE = "2030-05-01", "2030-06-01"
+
+
+def going(*ways):
+    return Movement(frozenset(ways), frozenset(ways))
 
 
 def plate(text="KT4728", region="PL", confidence=0.99, partial=False):
@@ -48,7 +53,7 @@ def reason():
     ("expected", "case"),
     [
         ("allowed", {}),
-        ("allowed", {"movements": frozenset({"approaching", "left"})}),
+        ("allowed", {"movement": going("approaching", "left")}),
         ("allowed", {"clock_is_trusted": False}),
         ("allowed", {"broken": "a"}),
         ("allowed", {"allowed": [CAR._replace(valid_until=PAST), CAR._replace(region="PL")]}),
@@ -73,8 +78,8 @@ def reason():
         ("unsure", {"read": plate(partial=True)}),
         ("unsure", {"read": plate(confidence=0.89)}),
         ("unsure", {"is_sure": False}),
-        ("leaving", {"movements": frozenset({"receding"})}),
-        ("too_early", {"movements": None}),
+        ("leaving", {"movement": going("receding")}),
+        ("too_early", {"movement": UNKNOWN}),
         ("recording", {"is_live": False}),
     ],
 )
@@ -107,7 +112,7 @@ ARRIVALS = some.builds(
     some.builds(plate, confidence=mostly(0.9, 0.8), partial=mostly(False, True)),
     some.just(NOON_S),
     some.just({}),
-    mostly(frozenset(), None, frozenset({"receding", "up"}), frozenset({"approaching"})),
+    mostly(going(), UNKNOWN, going("receding", "up"), going("approaching")),
     *[mostly(True, False)] * 3,
 )
 
@@ -125,7 +130,7 @@ def test_it_opens_exactly_when_every_condition_holds(arrival, allowed, denied):
     conditions = [
         arrival.is_live and arrival.is_sure,
         not arrival.plate.partial and arrival.plate.confidence >= 0.9,
-        arrival.movements is not None and "receding" not in arrival.movements,
+        arrival.movement in (going(), going("approaching")),
         denied.is_whole and not any(is_in_date(ban) or not knows_time for ban in bans),
         any(
             e.active and is_in_date(e) and (knows_time or not (e.valid_from or e.valid_until))

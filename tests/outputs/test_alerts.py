@@ -12,6 +12,7 @@ from benchmarks.rig.camera import encode, traffic
 from benchmarks.rig.process import HOST, free_port, wait_for, write_config
 from edge.config.gates import AlertConfig
 from edge.errors import ConfigError
+from edge.outputs import alerts
 from edge.outputs.alerts import Alert
 from edge.passage import ListMatch
 from tests.commands import edge_alpr
@@ -25,6 +26,12 @@ class Mailbox:
         self.url = f"mailto://{HOST}:{port}?from=gate@example.org&to=manager@example.org"
         self._server = Controller(self, HOST, port, ready_timeout=60)
         self._server.start()
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("gone@"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         if self.refusals:
@@ -68,11 +75,30 @@ def test_each_cause_is_told_once_and_a_label_stays_text(mailbox):
     alert.tell_of(visit, news, None)
     finish(alert)
     [mail] = mailbox.mails
-    assert mail["Subject"] == "KT4728 at court gate"
+    assert mail["Subject"] == "<b>Zoë</b> (KT4728) at court gate"
     assert "<b>Zoë</b>" in words(mail)
     assert not any(
         "<b>" in p.get_content() for p in mail.walk() if p.get_content_subtype() == "html"
     )
+
+
+def test_every_car_but_ones_own_is_told():
+    alert = Alert("a", AlertConfig(url=f"json://{HOST}:{free_port()}", unlisted=True), "court")
+    own, near = (passage(lists=(ListMatch("own", m, 0, "A1", ""),)) for m in ("exact", "fuzzy"))
+    assert [alert.news_of(car, []) for car in (own, near, passage())] == [[], *[["on no list"]] * 2]
+    finish(alert)
+
+
+def test_one_refused_recipient_costs_the_others_no_copies(mailbox, monkeypatch, caplog):
+    monkeypatch.setattr(alerts, "_LONGEST_WAIT_S", 0.01)
+    url = f"{mailbox.url},gone@example.org,guard@example.org"
+    (alert := Alert("a", AlertConfig(url=url, camera_away_s=1), "court")).note_camera("in", 1)
+    wait_for(lambda: "could not be sent" in caplog.text)
+    finish(alert)
+    assert sorted(mail["To"] for mail in mailbox.mails) == [
+        "guard@example.org",
+        "manager@example.org",
+    ]
 
 
 def test_a_long_absence_is_told_with_its_end_and_a_failure_is_tried_again(mailbox):

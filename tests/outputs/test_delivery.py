@@ -255,31 +255,48 @@ def test_topics_availability_and_discovery(start, broker, tmp_path):
         lambda: (
             broker.payloads("image")
             and broker.payloads("trigger")
-            and len(broker.payloads("config")) == 3
+            and len(broker.payloads("config")) == 4
         )
     )
-    sensor, event, image = map(json.loads, broker.payloads("config"))
+    sensor, label, event, image = map(json.loads, broker.payloads("config"))
     wanted = {
+        "edge-alpr/depot/gate/passage",
         sensor["state_topic"],
         event["state_topic"],
         image["image_topic"],
         sensor["availability_topic"],
     }
     assert wanted == {m.topic for m in broker.messages if m.topic.startswith("edge-alpr/")}
-    assert sensor["state_topic"] == "edge-alpr/depot/gate/passage"
+    assert sensor["state_topic"] == label["state_topic"] == "edge-alpr/depot/gate/latest"
     assert {"staff", broker.received("trigger")[0]["event_type"]} <= set(event["event_types"])
     assert {message.qos for message in broker.messages} == {1}
 
     broker.client.publish("homeassistant/status", "online")
-    wait_for(lambda: len(broker.payloads("config")) == 6)
+    wait_for(lambda: len(broker.payloads("config")) == 8)
     start({})
     wait_for(lambda: broker.payloads("availability") == [b"online", b"offline"])
     broker.client.subscribe("#")
-    wait_for(lambda: sum(message.retain for message in broker.messages) >= 4)
+    wait_for(lambda: sum(message.retain for message in broker.messages) >= 5)
     assert {m.topic.split("/")[-1] for m in broker.messages if m.retain} == {
         "config",
         "availability",
     }
+
+
+def test_home_assistant_shows_a_car_as_it_arrives_and_until_the_next(start, broker):
+    dispatch = start({"mqtt": broker.settings | {"home_assistant": True}})
+    first = passage("A1", first_seen="2020-01-01T00:00:00.000Z", lists=STAFF)
+    dispatch.trigger(first, CROP)
+    wait_for(lambda: broker.payloads("image"))
+    assert [(car["text"], car["label"]) for car in broker.received("latest")] == [
+        ("A1", STAFF[0].label)
+    ]
+    dispatch.trigger(second := passage("B2", first_seen="2020-01-01T00:00:05.000Z"), CROP)
+    wait_for(lambda: len(broker.payloads("image")) == 2)
+    for car in (first, second):
+        dispatch.record(car, CROP)
+    wait_for(lambda: len(broker.payloads("image")) == 3)
+    assert [car["text"] for car in broker.received("latest")] == ["A1", "B2", "B2"]
 
 
 def test_a_record_that_the_broker_bars_is_not_struck_off(start, tmp_path, opened, caplog):

@@ -8,17 +8,22 @@ from types import SimpleNamespace
 
 import pytest
 
+import edge
 from benchmarks.rig.process import wait_for
 from edge.config.service import StoreConfig
 from edge.errors import StoreBusyError, StoreError
+from edge.gates.stays import find_stays
 from edge.service import recorder
 from edge.store import schema
 from edge.store.corrections import Corrections
 from edge.store.database import Database, verify
 from edge.store.images import image_path, read_jpeg
+from edge.store.kept_lists import KeptLists
 from edge.store.outbox import Backlog, Outbox
 from edge.store.passages import PassageStore
 from edge.store.search import Query, search
+from edge.store.visits import save_visit, saved_visits
+from edge.text.edit_costs import EditCosts
 from tests.commands import ROOT
 from tests.pictures import passage
 
@@ -213,3 +218,23 @@ def test_a_released_site_keeps_its_records_images_corrections_and_queue(tmp_path
     assert Outbox(old).backlogs() == [Backlog("webhook:office", 2, 1, "HTTP 422", "depot")]
     assert old.sql.execute("SELECT seq FROM unsent_copies").fetchall() == [(2,), (3,), (5,)]
     assert old.sql.execute("SELECT expired FROM deletions").fetchone() == (1,)
+
+
+def test_a_version_2_database_opens_whole_with_the_same_cars_inside(tmp_path, opened):
+    """Its gate opened for AA1, and stayed shut for CC3. Someone opened it just after BB2."""
+    old = opened(Database(Path(shutil.copy(Path(__file__).with_name("version-2.db"), tmp_path))))
+    config = edge.load_config(overrides={"cameras.in": {"source": "x", "role": "entry"}})
+    assert [stay.text for stay in find_stays(old, config, "2030", EditCosts.unit())] == [
+        "BB2",
+        "AA1",
+    ]
+    assert [entry.text for entry in KeptLists(old).entries("banned").values()] == ["XY666"]
+    assert ([backlog.waiting for backlog in Outbox(old).backlogs()], saved_visits(old)) == ([3], [])
+
+
+def test_erasing_a_passage_erases_its_visit(database):
+    store = PassageStore(database, StoreConfig())
+    store.add(car := passage(), None, [])
+    save_visit(database, "front", car.id, "KT4728")
+    store.erase(car.id)
+    assert saved_visits(database) == []

@@ -31,6 +31,7 @@ def test_the_notation():
     ],
 )
 def test_current_series_are_known(region, display):
-    likelihoods = FORMATS.likelihoods(serial(display))
-    assert likelihoods[INDEX_OF[region]] > 10 * FORMATS.irregular[INDEX_OF[region]]
-    assert likelihoods[INDEX_OF[region]] > 10 * likelihoods[INDEX_OF["RU"]]
+    index, fits = INDEX_OF[region], FORMATS.match(serial(display)).by_region
+    assert fits[index] > 10 * FORMATS.irregular[index]
+    shares = FORMATS.probabilities(serial(display))
+    assert shares[index] > 10 * shares[INDEX_OF["RU"]]

@@ -10,6 +10,7 @@ from edge.picture import Picture
 from edge.tracking.tracker import Tracker
 from edge.tracking.trajectory import Position, Trajectory
 from edge.tracking.votes import is_part_of
+from edge.vision.glyphs import Glyphs
 from edge.vision.lines import arrange
 from edge.vision.plate_network import NetworkOutput
 from edge.vision.reading import Reading
@@ -129,7 +130,7 @@ def test_a_track_keeps_little_however_long_it_lasts():
 
 
 def test_a_faint_character_counts_by_how_often_it_is_seen():
-    plain, faint = read("KT4728"), replace(glyphs("1"), presence=np.array([0.4]))
+    plain, faint = read("KT4728"), Glyphs([(0, 0, 6, 10)], [0.4], glyphs("1").probabilities)
     odd = replace(plain, serial=replace(plain.serial, faint=faint))
     once, always = (
         follow([[r] for r in reads])[0][0] for reads in ([odd, *[plain] * 6], [odd] * 7)

@@ -20,7 +20,7 @@ def original_and_pictures(folder, name):
 
 @pytest.mark.parametrize("backend", ["onnx", "tflite"])
 @pytest.mark.parametrize("precision", ["int8", "float"])
-@pytest.mark.parametrize("name", ["locator", "plate"])
+@pytest.mark.parametrize("name", ["locator", "plate", "plate-wide"])
 def test_shipped_models_match_their_checkpoints(folder, name, precision, backend):
     original, pictures = original_and_pictures(folder, name)
     runtime = RuntimeConfig(backend=backend, precision=precision)

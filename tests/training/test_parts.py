@@ -5,9 +5,11 @@ import pytest
 import torch
 
 from edge.errors import ModelError
+from edge.regions import ALL_REGIONS
 from edge.vision.centernet import BOX_GAIN, decode
 from export.alignment.matching import best_match, with_british_ones
 from export.annotations import Glyph
+from export.calibration.curves import Example, fit_curve
 from export.calibration.origins import fit_weights
 from export.training.targets import Bells
 from export.training.weights import load_weights
@@ -18,7 +20,7 @@ def test_targets_decode_to_the_box_that_made_them():
     box_cxcywh = torch.tensor([[[29.5, 28.5, 17, 37]]]) / torch.tensor([4, 8, 4, 8])
     bells = Bells.around(box_cxcywh, torch.tensor([[True]]), rows=8, columns=40)
     output = torch.cat([bells.boxes * BOX_GAIN, bells.heights * 10 - 5], 1)
-    boxes = decode(output[0].permute(1, 2, 0).numpy(), (4, 8), 1, 0.5).boxes_xyxy
+    boxes = [p.box_xyxy for p in decode(output[0].permute(1, 2, 0).numpy(), (4, 8), 0.5)]
     assert len(boxes)
     np.testing.assert_allclose(boxes, [[21, 10, 38, 47]] * len(boxes), atol=1e-3)
 
@@ -38,11 +40,17 @@ def test_british_ones_are_corrected(guess, text):
 
 def test_calibration_trusts_the_method_that_is_right():
     rng = np.random.default_rng(0)
-    right = np.eye(5, dtype=bool)[rng.integers(5, size=300)]
-    guesses = np.eye(5, dtype=bool)[rng.integers(5, size=300)]
-    log_chances = np.log(np.where(np.stack([right, guesses], axis=1), 0.8, 0.05))
-    informed, blind = fit_weights(log_chances, right, np.ones(300), methods=2)
-    assert informed > 1 > 0.5 > blind
+    right, guesses = np.eye(len(ALL_REGIONS), dtype=bool)[rng.integers(5, size=(2, 300))]
+    logs = np.log(np.where(np.stack([right, guesses], axis=1), 0.8, 0.001))
+    beside, _, _ = fit_weights(logs, np.ones((300, 2)), right, np.ones(300))
+    assert beside[0, 1] > 1 > 0.5 > beside[1, 0]
+    assert beside.diagonal().tolist() == [1, 1]
+
+
+def test_no_sign_of_a_plate_may_count_against_one():
+    misleading = [Example((1, x, -x), x > 0) for x in np.linspace(-1, 1, 20)]
+    _, helpful, perverse = fit_curve(misleading, ())
+    assert helpful > 0 == perverse
 
 
 def test_weights_of_another_network_are_refused(tmp_path):

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 import edge
+from benchmarks.rig.process import wait_for
 from edge.evaluation.labels import read_labels
 from edge.evaluation.scoring import judge
 from edge.inference.manifest import ModelFolder
@@ -26,18 +27,20 @@ from export import (
 )
 from export.annotations import read_annotations, write_annotations
 from export.data import training_labels
-from export.training import loop, teachers
+from export.training import loop, plate_views, teachers
 from export.training.bank import Bank, Kind
 from export.training.frame_patches import FramePatches
+from export.training.learner import Learner
 from export.training.networks import PlateNet
 from export.training.plate_views import PlateViews
+from export.training.redrawing import Redrawing
 from export.training.weights import load_weights
 from tests.commands import ROOT
 from tests.pictures import CAR, EMPTY_ROAD
 
-PLATE, LOCATOR, WITNESS, WIDE_LOCATOR = (
+PLATE, WIDE, LOCATOR, WITNESS, WIDE_LOCATOR = (
     ROOT / "export" / "checkpoints" / f"{name}.pt"
-    for name in ("plate", "locator", "witness", "locator-teacher")
+    for name in ("plate", "plate-wide", "locator", "witness", "locator-teacher")
 )
 CPU = torch.device("cpu")
 
@@ -45,6 +48,7 @@ CPU = torch.device("cpu")
 @pytest.fixture(autouse=True)
 def short_checks(monkeypatch):
     monkeypatch.setattr(train_locator, "_CHECK_BATCHES", 1)
+    monkeypatch.setattr(loop, "_DRAWS_HELD", 3)
     monkeypatch.setattr(calibrate, "_DRAWN_EACH", 1)
 
 
@@ -84,28 +88,29 @@ def test_the_bank_is_the_same_for_any_number_of_workers(folder, aligned, bank, t
 
 def test_validation_crops_are_never_trained_on(bank, monkeypatch):
     views = PlateViews(Bank(bank, CPU))
+    monkeypatch.setattr(plate_views, "_with_turned_views", lambda drawn: drawn)
     monkeypatch.setattr(views, "photograph", lambda index, _: set(index.tolist()))
     assert len(views.held_out) == 2
     assert not views.draw(5000) & set(views.held_out.tolist())
 
 
 def test_training_learns_and_resumes_exactly(bank, tmp_path, monkeypatch):
-    for name, steps in {"_CHECKPOINT_STEPS": 4, "_WARM_UP_STEPS": 2, "_ECHO_STEPS": 3}.items():
+    for name, steps in {"_CHECKPOINT_STEPS": 4, "_WARM_UP_STEPS": 2}.items():
         monkeypatch.setattr(loop, name, steps)
     monkeypatch.setattr(loop, "best_device", lambda: CPU)  # CUDA's kernels are not repeatable.
-    learn = loop._Optimizers.step
+    learn = Learner.step
 
     def run(name, steps):
-        allowance = iter(range(steps))
+        allowance = iter(range(2 * steps))  # Both networks learn.
 
         def step(*arguments):
             if next(allowance, None) is None:
                 raise KeyboardInterrupt
             learn(*arguments)
 
-        monkeypatch.setattr(loop._Optimizers, "step", step)
+        monkeypatch.setattr(Learner, "step", step)
         train_plates.main(tmp_path / name, bank, steps=8, batch_size=6, learning_rate=4e-3)
-        return tmp_path / name / "weights.pt"
+        return tmp_path / name / "plate.pt"
 
     with pytest.raises(KeyboardInterrupt):
         run("broken", steps=5)
@@ -121,10 +126,19 @@ def test_training_learns_and_resumes_exactly(bank, tmp_path, monkeypatch):
     assert after < 0.9 * before
 
 
+def test_spare_cores_redraw_only_the_generated_rows(bank, opened):
+    before, after, redrawing = Bank(bank, CPU), Bank(bank, CPU), opened(Redrawing(1, []))
+    wait_for(lambda: redrawing.deliver(after), 120)
+    is_new = (before.pictures != after.pictures).flatten(1).any(1)
+    drawn = torch.tensor([Kind.DRAWN, Kind.BOXED_LETTERING, Kind.BARE_LETTERING])
+    assert torch.equal(is_new, torch.isin(before.facts["kind"], drawn))
+    assert torch.equal(before.facts["kind"], after.facts["kind"])
+
+
 def test_a_run_by_the_clock_ends(bank, tmp_path):
-    train_plates.main(tmp_path, bank, PLATE, minutes=0.01, batch_size=4)
+    train_plates.main(tmp_path, bank, [PLATE], minutes=0.01, batch_size=4)
     assert torch.load(tmp_path / "checkpoint.pt")["seconds"] >= 0.6
-    assert not torch.equal(weights_of(tmp_path / "weights.pt"), weights_of(PLATE))
+    assert not torch.equal(weights_of(tmp_path / "plate.pt"), weights_of(PLATE))
 
 
 @pytest.mark.parametrize("name", ["plate", "locator"])
@@ -140,16 +154,16 @@ def test_a_resnet_teacher_trains_and_teaches(folder, bank, tmp_path, monkeypatch
 
     def run(out, **options):
         step.main(tmp_path / out, *inputs, steps=2, batch_size=3, **options)
-        return tmp_path / out / "weights.pt"
+        return next((tmp_path / out).glob(f"{name}*.pt"))
 
     teacher = run("teacher", imagenet=tmp_path / "resnet34.pt")
     trained = load_weights(teacher)
     assert isinstance(trained, kind)
     first, given = trained.middle[0].conv1.weight, imagenet["layer3.0.conv1.weight"]
     assert 0.8 < torch.cosine_similarity(first.ravel(), given.ravel(), 0) < 0.9999
-    taught = weights_of(run("taught", start_from=student, teacher=teacher))
+    taught = weights_of(run("taught", start_from=[student], teacher=teacher))
     assert taught.isfinite().all()
-    assert not torch.equal(taught, weights_of(run("alone", start_from=student)))
+    assert not torch.equal(taught, weights_of(run("alone", start_from=[student])))
     shutil.rmtree(tmp_path)  # A teacher's run is 300 MB.
 
 
@@ -161,13 +175,13 @@ def test_the_shipped_locator_finds_the_plates_of_training_patches(folder, bank):
 
 def test_fine_tune_export_and_read(folder, aligned, bank, tmp_path, models):
     tiny = {"steps": 1, "batch_size": 16, "learning_rate": 3e-4}
-    train_plates.main(tmp_path / "plate", bank, PLATE, **tiny)
+    train_plates.main(tmp_path / "plate", bank, [PLATE, WIDE], WIDE, **tiny)
     train_locator.main(
-        tmp_path / "locator", bank, folder, LOCATOR, WIDE_LOCATOR, loose_set=["world"], **tiny
+        tmp_path / "locator", bank, folder, [LOCATOR], WIDE_LOCATOR, loose_set=["world"], **tiny
     )
     before = ModelFolder.open(models).manifest.sha256
-    for name in ("locator", "plate"):
-        export_models.main(tmp_path / name / "weights.pt", folder, models, 6)
+    for name in ("locator/locator.pt", "plate/plate.pt", "plate/plate-wide.pt"):
+        export_models.main(tmp_path / name, folder, models, 6)
     learn_costs.main(aligned, models, count=8)
     sample_designs.main(folder, models, count=10)
     paste_plates.main(tmp_path / "pasted", folder)
@@ -182,7 +196,7 @@ def test_fine_tune_export_and_read(folder, aligned, bank, tmp_path, models):
         reader = edge.PlateReader(edge.load_config(overrides=settings))
         (plate,) = reader.read(read_image(CAR))
         assert (plate.text, plate.origin.region) == ("BMW555", "DE")
-    assert ("DE" in reader.calibration.drawn_only, "JP" in reader.region_names) == (True, False)
+    assert "JP" not in reader.region_names
     pasted = read_labels(tmp_path / "pasted/frames.csv")
     assert [label.text for label in pasted] == ["KT87286", "KT97286"]
     for label in pasted:

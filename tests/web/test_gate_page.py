@@ -95,18 +95,19 @@ def test_a_slow_reply_touches_nothing_else_and_its_failure_is_shown(page, site):
 
 
 def test_letting_cars_in_and_what_goes_wrong(page, site, relay, tmp_path):
-    for text in ("KT4728", "XY666"):
-        site.keep_waiting(passage(text, gates=SHUT))
-    for text in ("KT4728", "XY666"):
+    site.keep_waiting("KT 4728", "XY 666")
+    for text in ("KT 4728", "XY 666"):
         page.locator("#waiting li", has_text=text).get_by_role("button").click()
-    expect(page.locator("#gates")).to_contain_text("XY666 was not listed. Front would stay shut")
-    expect(page.get_by_text("Listed until the end of today")).to_have_count(1)
+    expect(page.locator("#gates")).to_contain_text("XY 666 was not let in. Front would stay shut")
+    expect(page.locator("#waiting .plate")).to_have_text(["XY 666"])
+    assert len(relay.requests) == 1
+    site.now_s += 5
     look(page, "lists-waiting")
     press(page, "Open front")
     expect(page.get_by_text("front was opened at")).to_be_visible()
-    relay.status = 500
+    relay.status, site.now_s = 500, site.now_s + 5
     press(page, "Open front")
-    expect(page.get_by_text("The relay of front failed: HTTP 500")).to_be_visible()
+    expect(page.get_by_text("The relay of front failed: it answered with an error")).to_be_visible()
     expect(page.get_by_text("front was opened at")).to_be_hidden()
     (tmp_path / "residents.csv").write_text('plate\n"B MW 555\n')
     expect(page.locator("#list-notes")).to_contain_text("line 2: a quote is opened")
@@ -119,7 +120,7 @@ def test_letting_cars_in_and_what_goes_wrong(page, site, relay, tmp_path):
     press(page, "Let this car in today")
     expect(page.locator("#detail")).to_contain_text("Listed until the end of today")
     look(page, "admitted")
-    assert [entry["plate"] for entry in entries(site)] == ["ZZ9", "KT4728"]
+    assert [entry["plate"] for entry in entries(site)] == ["ZZ9", "KT 4728"]
 
 
 def test_who_is_inside_and_a_service_that_stalls(page, site):
@@ -131,6 +132,15 @@ def test_who_is_inside_and_a_service_that_stalls(page, site):
     expect(page.locator("#stays")).to_contain_text("read differently on leaving")
     expect(page.locator("#stays")).to_contain_text("2 h 0 min")
     look(page, "inside")
+    press(page, "CD456 has left")
+    expect(page.get_by_text("Inside now: 0")).to_be_visible()
+    site.add(seen("EF789", 0, gates=SHUT))
+    page.get_by_role("link", name="Passages").click()
+    page.locator(".row", has_text="EF789").click()
+    press(page, "It came in anyway")
+    expect(page.locator("#detail")).to_contain_text("Counted as inside")
+    look(page, "came-in")
+    assert [stay["text"] for stay in site.http.get("/v1/inside").json()] == ["EF789"]
     stalled = hold(page, "**/v1/status")()
     expect(page.locator("#problem")).to_contain_text("may be out of date")
     stalled.continue_()

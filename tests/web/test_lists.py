@@ -120,10 +120,10 @@ def test_a_car_is_let_in_for_today_unless_that_would_be_in_vain(gated):
 def test_openings_by_hand_are_logged_and_a_failure_is_told(gated, relay):
     site = gated()
     assert site.http.post("/v1/gates/front/open").status_code == 204
-    relay.status = 401
-    assert site.http.post("/v1/gates/front/open").json() == {"detail": "the relay failed: HTTP 401"}
+    relay.status, site.now_s, fault = 401, 5, "it refused the user name or the password (HTTP 401)"
+    assert site.http.post("/v1/gates/front/open").json() == {"detail": f"the relay failed: {fault}"}
     assert site.http.get("/healthz").json()["problems"] == ["a gate's relay has failed"]
-    assert (actions(site), len(relay.requests)) == ([("opened", ""), ("not opened", "HTTP 401")], 2)
+    assert (actions(site), len(relay.requests)) == ([("opened", ""), ("not opened", fault)], 2)
 
 
 def test_opening_needs_the_token_and_the_page_itself(gated, relay):
@@ -139,13 +139,14 @@ def test_opening_needs_the_token_and_the_page_itself(gated, relay):
 @pytest.mark.parametrize("settings", [{}, PSEUDONYMS])
 def test_a_refused_car_is_inside_only_if_someone_opened_for_it(gated, settings):
     site = gated(**settings)
-    stayed, waved_in = seen("AB123", 900), seen("EF789", 0, gates=SHUT)
+    stayed, [waved_in] = seen("AB123", 900), site.keep_waiting("KT 4728").values()
     site.http.post("/v1/gates/front/open")
-    site.add(stayed, seen("CD456", 600, gates=SHUT), seen("AB123", 300, camera="out"), waved_in)
+    site.drive_past()
+    site.add(stayed, seen("CD456", 600, gates=SHUT), seen("AB123", 300, camera="out"))
     [inside], [stay] = (site.http.get(path).json() for path in ("/v1/inside", "/v1/stays"))
     assert (inside["entry_id"], stay["entry_id"], round(stay["seconds"], -2)) == (
-        waved_in.id,
+        waved_in["id"],
         stayed.id,
         600,
     )
-    assert (inside["text"] == "EF789") != bool(settings)
+    assert (inside["text"] == "KT4728") != bool(settings)

@@ -11,7 +11,7 @@ from edge.config.web import AimingConfig
 from edge.picture import Picture
 from edge.sources.video import Video
 from edge.web import views
-from edge.web.aiming import better_rotation, gauges
+from edge.web.aiming import better_orientation, gauges
 from tests.pictures import passage, scene
 
 GOOD, GOOD_XYXY = scene("KT 4728", "PL")
@@ -106,7 +106,11 @@ def test_tilt_neither_hides_darkness_nor_looks_like_blur(reader, data):
     assert (len(readings) >= 30, faults) == (True, {"Tilt"})
 
 
-@pytest.mark.parametrize("mounted", [0, 90, 180, 270])
-def test_the_rotation_that_makes_the_picture_upright_is_advised(reader, mounted):
-    picture = Picture(scene("B MW 555", "D")[0]).turned(mounted)
-    assert better_rotation(reader, picture, CameraConfig(source="x")) == (-mounted % 360 or None)
+@pytest.mark.parametrize("now", [(0, False), (90, True)])
+@pytest.mark.parametrize("mirror", [False, True])
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_the_settings_that_make_the_picture_upright_are_advised(reader, turn, mirror, now):
+    camera = CameraConfig(source="x", rotation=now[0], mirror=now[1])
+    raw = Picture(scene("B MW 555", "D")[0]).turned(0, mirror=mirror).turned(-turn % 360)
+    advice = better_orientation(reader, raw.turned(camera.rotation, mirror=camera.mirror), camera)
+    assert advice == (None if now == (turn, mirror) else (turn, mirror))

@@ -137,10 +137,12 @@ def test_an_unknown_origin_shows_its_evidence(site, visit, monkeypatch):
         site.state.resources.reader.region_names,
     )
     monkeypatch.delitem(names, "JP", raising=False)
-    verdict = site.state.resources.reader.origin.verdict(
-        [finding], finding.probabilities, [finding]
+    verdict = site.state.resources.reader.stages.identifier.origin.result(
+        [finding], finding.probabilities
     )
-    monkeypatch.setattr(site.state.resources.reader.origin, "judge", lambda *_: verdict)
+    monkeypatch.setattr(
+        site.state.resources.reader.stages.identifier.origin, "judge", lambda *_: verdict
+    )
     site.drive_past(*[scene("KT 4728", "PL")[0]] * 3)
     page = visit(site, "phone")
     page.get_by_role("link", name="Passages").click()
