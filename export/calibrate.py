@@ -12,7 +12,7 @@ from edge.inference.calibration import CALIBRATION_NAME, Calibration
 from edge.reader import PlateReader
 from export.calibration.cases import new_design_cases, rare_country_cases, real_cases
 from export.calibration.curves import design_examples, fit_curve, plate_examples, text_examples
-from export.calibration.origins import fit_fusion, unnamed_countries
+from export.calibration.origins import fit_fusion, least_confidences
 from export.data import DataFolder, FontFolders, validation_labels
 from export.model_folder import ModelsOption, publish
 from export.synth.fonts import Fonts
@@ -51,9 +51,9 @@ def main(
     rare = rare_country_cases(reader, faces, _DRAWN_EACH, rng)
     update(
         text=fit_curve(list(text_examples(reader, known)), fitted.text),
-        unnamed=unnamed_countries(reader, [*known, *rare]),
+        least_confidence=least_confidences(reader, [*known, *rare]),
     )
-    typer.echo(f"not named: {' '.join(fitted.unnamed) or 'none'}")
+    typer.echo(f"least confidence to be named, where 1 is never: {fitted.least_confidence}")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ class FusionWeights(BaseModel, frozen=True):
 class Calibration(BaseModel, frozen=True):
     """`plate`, `text` and `design` are the weights of logistic curves.
 
-    `unnamed` lists the regions that are told apart, but not reliably enough to be reported.
+    `least_confidence` has the countries that are reliably told only when that sure. At 1, never.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -33,7 +33,7 @@ class Calibration(BaseModel, frozen=True):
     plate: tuple[float, ...] = (0.0, 1.0, 0.0, 0.0, 0.0, 0.0)
     text: tuple[float, ...] = (0.0, 1.0, 0.0)
     design: tuple[float, ...] = (7.0, 0.0, 0.0, 0.0)
-    unnamed: tuple[str, ...] = ()
+    least_confidence: dict[str, float] = {}
 
     @classmethod
     def load(cls, models: ModelFolder) -> "Calibration":

@@ -22,6 +22,8 @@ Effort = Literal["quick", "full"]
 _TAUGHT_NAMES = 0.5
 # A region that the caller expects is this many times as likely, unless another is sure.
 _EXPECTED_ODDS = 5.0
+# Some state or other resembles any foreign plate, so a state's country must be this sure.
+_STATES_COUNTRY = 0.9
 
 
 class OriginResult(NamedTuple):
@@ -40,7 +42,7 @@ class Decision:
         self._methods, self._names = methods.methods, methods.region_names
         self._quick = [method for method in self._methods if not method.is_slow]
         self._slow = [method for method in self._methods if method.is_slow]
-        self.fusion, self._config = fusion, config
+        self.fusion, self._config, self._least = fusion, config, methods.least_confidence
 
     def judge(
         self, readings: Sequence[Reading], effort: Effort = "full", expected: Collection[str] = ()
@@ -78,7 +80,7 @@ class Decision:
             best, is_alone = int(probabilities.argmax()), len(counted) < 2
             estimate = None if is_alone else method.estimate(plates[0])
             is_disputed = estimate is not None and not estimate.probabilities[best]
-            if estimate and not is_disputed and probabilities.item(best) > 0.5:
+            if estimate and min(estimate.probabilities.item(best), probabilities.item(best)) > 0.5:
                 counted[method.name] = estimate
                 probabilities = self.fusion.combine(counted.values())
             is_needed = is_alone or is_disputed or probabilities.item(best) <= settled
@@ -109,11 +111,15 @@ class Decision:
         taught = [s.region for s in counted if s.region and s.probabilities[best] >= _TAUGHT_NAMES]
         region = taught[0] if taught else ALL_REGIONS[best]
         confidence, least = probabilities.item(best), config.min_confidence
-        if confidence < least or has_states(region):
-            countries = np.bincount(COUNTRY_INDEX, probabilities)
+        countries = np.bincount(COUNTRY_INDEX, probabilities)
+        is_state = not taught and country_of(region) != region
+        may_be_abroad = is_state and countries.item(COUNTRY_INDEX[best]) < _STATES_COUNTRY
+        if confidence < least or has_states(region) or may_be_abroad:
             best = int(countries.argmax())
             region, confidence = ALL_REGIONS[best], countries.item(best)
             least = max(least, config.min_us_confidence)
+        if region in self._names:
+            least = max(least, self._least.get(region, 0))
         evidence = tuple([item for scores in (*counted, *listed) for item in scores.evidence(best)])
         if not counted or confidence < least or region not in self._names:
             doubt = doubt_of(counted, probabilities, self._names, least)

@@ -16,6 +16,8 @@ _GREY_LEVELS = 2.0
 # Of the probability that a design is not trusted with, this share goes to an unlisted place. The
 # rest favours no region.
 _UNLISTED_SHARE = 0.5
+# With less, a design names nothing, or other weak evidence could lift its guess to an answer.
+_LEAST_TRUST = 0.5
 
 
 def is_grey(view_bgr: Image) -> bool:
@@ -47,7 +49,7 @@ class Design(Method):
     def scores(self, region_logits: Floats, output: NetworkOutput) -> RegionScores:
         probabilities = softmax(region_logits)
         trust = logistic(self._trust_weights, self.trust_features(probabilities, output))
-        probabilities *= trust
+        probabilities *= trust if trust >= _LEAST_TRUST else 0
         probabilities[INDEX_OF[OTHER]] += _UNLISTED_SHARE * (1 - trust)
         return RegionScores(self.name, probabilities, "whole plate")
 

@@ -1,6 +1,6 @@
 """Loading the origin methods that the settings choose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from edge.config import Config
 from edge.errors import ConfigError
@@ -31,6 +31,7 @@ class OriginMethods:
     methods: list[Method]
     region_names: dict[str, str]
     formats: SerialFormats
+    least_confidence: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def load(
@@ -42,12 +43,14 @@ class OriginMethods:
         calibration: Calibration,
     ) -> "OriginMethods":
         origin, methods, space = config.origin, list[Method](), DesignSpace.load(models)
-        names = {r: name for r, name in REGION_NAMES.items() if r not in calibration.unnamed}
+        least = calibration.least_confidence
+        names = {r: name for r, name in REGION_NAMES.items() if least.get(r, 0) < 1}
         if {"logo", "design"} & set(origin.methods):
             lessons = load_lessons(taught_folder(origin.logo))
             names = {
                 r: REGION_NAMES.get(r) or lessons.names.get(r, r) for r in lessons.regions
             } | names
+            least = {r: value for r, value in least.items() if r not in lessons.regions}
             methods += [Taught(lessons, space, quick, origin.logo)] if lessons.regions else []
         patterns = load_formats(origin.format.files)
         if strangers := patterns.keys() - names.keys() - set(ALL_REGIONS):
@@ -72,4 +75,4 @@ class OriginMethods:
             spec = SvmSpec.model_validate_json(models.read(f"{SVM_NAME}.json"))
             steps: list[Strips] = ["upper", "lower"] if origin.decision == "cascade" else ["both"]
             methods += [StateName(svm, spec, strips) for strips in steps]
-        return cls(methods, names, formats)
+        return cls(methods, names, formats, least)

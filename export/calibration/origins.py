@@ -29,6 +29,7 @@ METHODS = get_args(OriginMethod)
 # Pulls a number towards its neutral value as strongly as a few plates would.
 _PRIOR_STRENGTH = 3.0
 _LEAST_RIGHT, _RIGHT_PER_WRONG = 5, 20
+_CONFIDENCES = (0.0, 0.8, 0.9, 0.95, 0.98, 0.99)
 
 
 def fit_weights(
@@ -82,18 +83,27 @@ def fit_fusion(reader: PlateReader, cases: Sequence[Case], rng: Generator) -> Fu
     return FusionWeights(beside=factors, other=named(other), per_state=named(per_state))
 
 
-def unnamed_countries(reader: PlateReader, cases: Sequence[Case]) -> tuple[str, ...]:
-    """Countries with no code and no states are named only if that is often, and nearly always,
-    right. `reader` must be free to name them all. A plate counts once, however many views it has.
+def least_confidences(reader: PlateReader, cases: Sequence[Case]) -> dict[str, float]:
+    """Countries with no code and no states are named only when so sure that it is often, and
+    nearly always, right. `reader` must be free to name them all.
+
+    A plate counts once, however many views it has.
     """
-    right, wrong = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+    right, wrong = (defaultdict[str, dict[str, float]](dict) for _ in range(2))
     for case in (case for case in cases if case.label.region):
         if origin := reader.identify([case.reading]).plate.origin:
             is_right = origin.region == country_of(case.label.region)
-            (right if is_right else wrong)[origin.region].add(case.label.group or str(id(case)))
-    return tuple(
-        region
+            plates = (right if is_right else wrong)[origin.region]
+            plate = case.label.group or str(id(case))
+            plates[plate] = max(plates.get(plate, 0), origin.confidence)
+
+    def is_reliable(region: str, least: float) -> bool:
+        hits, misses = (sum(c >= least for c in side[region].values()) for side in (right, wrong))
+        return hits >= max(_LEAST_RIGHT, _RIGHT_PER_WRONG * misses)
+
+    found = {
+        region: next((least for least in _CONFIDENCES if is_reliable(region, least)), 1.0)
         for region in REGION_NAMES
         if region not in CODES_OF_REGION and not has_states(country_of(region))
-        if len(right[region]) < max(_LEAST_RIGHT, _RIGHT_PER_WRONG * len(wrong[region]))
-    )
+    }
+    return {region: least for region, least in found.items() if least}

@@ -17,6 +17,9 @@ SVM_NAME = "state_name"
 Strips = Literal["both", "upper", "lower"]
 SHOWN: dict[Strips, tuple[int, int]] = {"both": (1, 1), "upper": (1, 0), "lower": (0, 1)}
 
+# If no class is this likely, no name was really read, and the plate may be from anywhere.
+_LEGIBLE = 0.7
+
 
 class SvmSpec(BaseModel, frozen=True):
     """What goes with the SVM's graph. `sharpness` turns its margins into probabilities."""
@@ -74,6 +77,7 @@ class StateName(Method):
             probabilities = (
                 probabilities if is_us(self._spec.classes[overall.argmax()]) else overall
             )
+        probabilities *= min(1.0, float(probabilities.max()) / _LEGIBLE)
         shown = np.array(boxes)[np.array(SHOWN[self._strips], bool)]
         # Of two strips, show the one with the larger word.
         box = plate.upright.source_box(max(shown, key=_word_area))
