@@ -11,7 +11,7 @@ from edge.regions import REGION_OF_CODE
 from edge.sources.images import read_image
 from export.synth.scene import add_car, road
 from tests.commands import python
-from tests.pictures import CAR, EMPTY_ROAD, crop, plate, scene, still_misread
+from tests.pictures import CAR, EMPTY_ROAD, crop, plate, scene
 from tests.us_plates import cut_out, state_plate
 
 SHORT_CODES = {region: code for code, region in REGION_OF_CODE.items() if len(code) == 1}
@@ -111,9 +111,7 @@ def test_read_is_find_and_then_identify(reader):
     assert reader.identify([reader.find_in_crop(picture)]).plate == reader.read_crop(picture)
 
 
-@pytest.mark.parametrize(
-    ("serial", "code"), [("KT 47286", "PL"), ("B O 10", "D"), still_misread("MOON", "A")]
-)
+@pytest.mark.parametrize(("serial", "code"), [("KT 47286", "PL"), ("B O 10", "D"), ("MOON", "A")])
 def test_several_readings_are_identified_as_one_is_read(reader, serial, code):
     frames = [scene(serial, code, width_px)[0] for width_px in (170, 200, 260)]
     readings = [found.cropped() for frame in frames for found in reader.find(frame)]
@@ -124,11 +122,11 @@ def test_several_readings_are_identified_as_one_is_read(reader, serial, code):
 
 
 def test_readings_of_clashing_origins_give_none(reader):
-    readings = [reader.find_in_crop(crop("KTA 472", code)) for code in ("S", "FIN")]
-    assert [reader.identify([one]).plate.origin.region for one in readings] == ["SE", "FI"]
-    settings = {"origin.methods": ["country_code"]}
-    by_code = edge.PlateReader(edge.load_config(overrides=settings))
-    assert by_code.identify(readings).plate.origin is None
+    regions = ["US-FL", "US-NY"]
+    readings = [reader.find_in_crop(cut_out(state_plate(r, "KTA4728"))) for r in regions]
+    by_design = edge.PlateReader(edge.load_config(overrides={"origin.methods": ["design"]}))
+    assert [by_design.identify([one]).plate.origin.region for one in readings] == regions
+    assert by_design.identify(readings).plate.origin is None
 
 
 def test_origins_can_be_turned_off():

@@ -22,8 +22,6 @@ Effort = Literal["quick", "full"]
 _TAUGHT_NAMES = 0.5
 # A region that the caller expects is this many times as likely, unless another is sure.
 _EXPECTED_ODDS = 5.0
-# Some state or other resembles any foreign plate, so a state's country must be this sure.
-_STATES_COUNTRY = 0.9
 
 
 class OriginResult(NamedTuple):
@@ -38,6 +36,9 @@ class OriginResult(NamedTuple):
 
 
 class Decision:
+    # Some state or other resembles any foreign plate, so a state's country must be this sure.
+    sure_country = 0.9
+
     def __init__(self, methods: OriginMethods, fusion: Fusion, config: OriginConfig) -> None:
         self._methods, self._names = methods.methods, methods.region_names
         self._quick = [method for method in self._methods if not method.is_slow]
@@ -68,10 +69,10 @@ class Decision:
     ) -> tuple[list[RegionScores], list[RegionScores], Floats]:
         """The scores that count, those that are only listed as evidence, and the fused result."""
         counted, listed = dict[str, RegionScores](), list[RegionScores]()
-        settled = self._config.settled_confidence
+        settled, of_the_rest = self._config.settled_confidence, dict[str, list[RegionScores]]()
         for method in self._quick:
             if each := [scores for plate in plates if (scores := method.examine(plate))]:
-                counted[method.name] = RegionScores.mean(each)
+                counted[method.name], of_the_rest[method.name] = RegionScores.mean(each), each[1:]
         probabilities = self.fusion.combine(counted.values())
         if effort == "quick":
             return list(counted.values()), listed, probabilities
@@ -91,7 +92,9 @@ class Decision:
                 continue
             scores = method.examine(plates[0])
             if scores and is_needed:
-                counted[method.name] = scores
+                counted[method.name] = RegionScores.mean(
+                    [scores, *of_the_rest.get(method.name, ())]
+                )
                 probabilities = self.fusion.combine(counted.values())
             elif scores:
                 listed.append(scores)
@@ -113,7 +116,7 @@ class Decision:
         confidence, least = probabilities.item(best), config.min_confidence
         countries = np.bincount(COUNTRY_INDEX, probabilities)
         is_state = not taught and country_of(region) != region
-        may_be_abroad = is_state and countries.item(COUNTRY_INDEX[best]) < _STATES_COUNTRY
+        may_be_abroad = is_state and countries.item(COUNTRY_INDEX[best]) < self.sure_country
         if confidence < least or has_states(region) or may_be_abroad:
             best = int(countries.argmax())
             region, confidence = ALL_REGIONS[best], countries.item(best)

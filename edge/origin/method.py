@@ -12,7 +12,6 @@ from edge.arrays import Floats
 from edge.config.origin import UprightConfig
 from edge.origin.upright import Upright, make_upright
 from edge.plate import Evidence
-from edge.probability import softmax
 from edge.regions import ALL_REGIONS, INDEX_OF, OTHER, country_of, has_states, is_us, region_class
 from edge.vision.reading import Reading
 
@@ -75,11 +74,10 @@ class RegionScores(NamedTuple):
 
     @classmethod
     def mean(cls, each: Sequence["RegionScores"]) -> "RegionScores":
-        """Of one method's scores for several pictures, as logarithms, so that clashes cancel."""
+        """Of one method's scores for several pictures, so that no one sure picture decides."""
         if len(each) == 1:
             return each[0]
-        logs = np.mean([scores.log_probabilities() for scores in each], axis=0)
-        return each[0]._replace(probabilities=softmax(logs))
+        return each[0]._replace(probabilities=sum(s.probabilities for s in each) / len(each))
 
     def log_probabilities(self) -> Floats:
         spare = max(1 - float(np.add.reduce(self.probabilities)), 1 - _SUREST)
@@ -111,7 +109,7 @@ class RegionScores(NamedTuple):
 class Method(Protocol):
     """A method that `is_slow` runs only while the regions that it `tells_apart` are in question.
 
-    Its scores replace any earlier ones of the same `name`.
+    Its scores replace any earlier ones of the same `name` for the same picture.
     """
 
     name: str

@@ -10,8 +10,8 @@ _GROWTH, _TRAVEL_WIDTHS = 1.2, 0.5
 _WAYS = ("approaching", "receding"), ("right", "left"), ("down", "up")
 _ALL_WAYS = frozenset(way for pair in _WAYS for way in pair)
 # The next three are for a serial's size, as a logarithm, and for x and y, in plate widths.
-# A read is never taken to be more exact than this.
-_LEAST_NOISE = 0.004, 0.006, 0.006
+# A read is never taken to be more exact than this, nor than so many pixels.
+_LEAST_NOISE, _LEAST_NOISE_PX = (0.004, 0.006, 0.006), 0.4
 # A smaller change is no movement, however sure it is.
 _LEAST_CHANGE = 0.025, 0.08, 0.08
 # A plate that surely changes less than this in a second does not move that way.
@@ -19,8 +19,8 @@ _SLOWEST = 0.03, 0.08, 0.08
 # Nor does one that moves across the picture so fast that the change is under this share of that.
 _OF_ITS_SPEED = 0.03, 0.2, 0.2
 _STANDARD_ERRORS = 3.0
-# The latest stretch is judged first, and then stretches that are twice as long each time.
-_LATEST_S = 0.6
+# The latest stretch is judged first, and then stretches that are longer each time.
+_LATEST_S, _LONGER = 0.6, 1.4
 # A plate whose pixels have not changed for this long stands.
 _UNCHANGED_S = 0.45
 
@@ -75,7 +75,7 @@ def movement_of(positions: Sequence[Position]) -> Movement:
             stretches.append(_trends(latest))
         if len(latest) == len(reads):
             break
-        reach_s *= 2
+        reach_s *= _LONGER
     is_unchanged = positions[-1].time_s - reads[-1].time_s >= _UNCHANGED_S
     _, across, down = stretches[0]
     speed, ways, possible = math.hypot(across.rate, down.rate), set[str](), set[str]()
@@ -108,7 +108,7 @@ def _trends(reads: Sequence[Position]) -> list[_Trend]:
         mean, points = sum(values) / count, list(zip(times_s, values, strict=True))
         rate = sum(time_s * (value - mean) for time_s, value in points) / spread
         misfit = sum((value - mean - rate * time_s) ** 2 for time_s, value in points)
-        noise = max(math.sqrt(misfit / (count - 2)), least_noise)
+        noise = max(math.sqrt(misfit / (count - 2)), least_noise, _LEAST_NOISE_PX / reads[-1].span)
         margin = _STANDARD_ERRORS * noise / math.sqrt(spread)
         trends.append(_Trend(rate, margin, times_s[-1] - times_s[0] + 1e-9))
     return trends

@@ -22,8 +22,8 @@ from edge.vision.window import Window, warp
 _CHARACTER_PX = 24
 # A plate's characters fill about this share of its box's height.
 _CHARACTER_SHARE = 0.55
-# A turned picture must read this much more like a plate, in log odds, for the turn to be advised.
-_TURN_LEAD = 3.0
+# A turn is advised if the picture then reads this much more like a plate, in log odds, and so well.
+_TURN_LEAD, _LEAST_MERIT = 2.0, 3.0
 Orientation = tuple[int, bool]
 
 
@@ -77,7 +77,7 @@ def better_orientation(
 
     merits = {way: merit(*way) for way in product((0, 90, 180, 270), (False, True))}
     turn, mirror = best = max(merits, key=merits.__getitem__)
-    if merits[best] <= max(merits[0, False] + _TURN_LEAD, _TURN_LEAD):
+    if merits[best] <= max(merits[0, False] + _TURN_LEAD, _LEAST_MERIT):
         return None
     # A turn of the mirrored picture is the opposite turn of the camera's own.
     return (camera.rotation + (-turn if camera.mirror else turn)) % 360, camera.mirror != mirror

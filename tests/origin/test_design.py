@@ -11,7 +11,7 @@ from export.synth.national import national
 from export.synth.north_america import canadian, mexican
 from export.synth.road import Cutout
 from export.synth.south_america import argentine, brazilian
-from tests.pictures import fonts, still_misread
+from tests.pictures import fonts
 
 
 def origins(reader, draw, width_px=220):
@@ -26,7 +26,7 @@ def origins(reader, draw, width_px=220):
     return found
 
 
-@pytest.mark.parametrize("region", ["KZ", "GE", "MD", still_misread("CH"), "HU", "PL", "UZ"])
+@pytest.mark.parametrize("region", ["KZ", "GE", "MD", "CH", "HU", "PL", "UZ"])
 def test_countries_in_all_their_colours_and_layouts(reader, region):
     found = origins(reader, partial(national, region=region))
     assert set(found) <= {region, None}

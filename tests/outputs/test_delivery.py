@@ -319,7 +319,7 @@ def test_tls_and_credentials(tmp_path, opened, self_signed):
         build_outputs(edge.load_config(overrides={"outputs.mqtt": mqtt}))[0].probe()
 
     probe(ca_file=certificate)
-    with pytest.raises(DeliveryError, match="certificate verify failed"):
+    with pytest.raises(DeliveryError, match="certificate is not trusted"):
         probe()
     with pytest.raises(DeliveryError, match="Not authorized"):
         probe(ca_file=certificate, password="wrong")

@@ -53,7 +53,6 @@ def test_each_plate_that_is_read_in_a_crowd_is_a_passage(reader, monkeypatch):
     assert set(watch([crowd(30)] * 4, monkeypatch)[0]) >= set(texts)
 
 
-@pytest.mark.xfail(strict=True, reason="The locator misses one, and two have a 0 read as D.")
 def test_thirty_plates_are_thirty_passages(monkeypatch):
     assert watch([crowd(30)] * 4, monkeypatch)[0] == [f"KT{47200 + number}" for number in range(30)]
 

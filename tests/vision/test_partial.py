@@ -8,7 +8,7 @@ import pytest
 
 from edge.outputs.annotate import draw_plates
 from export.synth.trials import part_hidden, plate_scene
-from tests.pictures import crop, fonts, scene, still_misread
+from tests.pictures import crop, fonts, scene
 
 FRAME, BOX = scene("M PL 2615", "D", 260)
 
@@ -44,7 +44,7 @@ def test_what_can_be_seen_is_still_reported_and_drawn_with_its_mark(reader, left
 
 
 @pytest.mark.parametrize(
-    ("end", "grey"), [still_misread("left", 40), ("left", 130), ("right", 40), ("right", 130)]
+    ("end", "grey"), [("left", 40), ("left", 130), ("right", 40), ("right", 130)]
 )
 def test_a_post_hides_one_end(reader, lefts, end, grey):
     frame, (start, stop) = FRAME.copy(), (lefts[5], BOX[2] + 20)

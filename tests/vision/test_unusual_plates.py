@@ -54,11 +54,11 @@ def test_a_plate_on_a_plain_van(reader, serial, code, grey):
 @pytest.mark.parametrize(
     ("emblem", "left"),
     [
-        still_misread("seal", 12),
-        still_misread("seal", 238),
+        ("seal", 12),
+        ("seal", 238),
         ("shield", 12),
         ("shield", 238),
-        still_misread("blot", 12),
+        ("blot", 12),
         ("blot", 238),
     ],
 )
@@ -104,7 +104,6 @@ def test_a_steep_tilt_loses_no_end(reader, tilt):
     assert whole_texts(reader, frame) == ["HHXZ739"]
 
 
-@pytest.mark.xfail(strict=True, reason="The squeezed 8 is read as B.")
 def test_a_plate_seen_from_the_side(reader):
     squeeze = np.array([[0.55, 0, 290], [0.12, 1, -77]])
     frame = cv2.warpAffine(on_a_car(state_plate("US-TX", "8KTR482")), squeeze, (1280, 720))

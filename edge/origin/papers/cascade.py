@@ -13,6 +13,8 @@ _UNWEIGHTED = Fusion(FusionWeights())
 
 
 class Cascade(Decision):
+    sure_country = 0.0
+
     def _examine(
         self, plates: Sequence[OriginInput], effort: Effort
     ) -> tuple[list[RegionScores], list[RegionScores], Floats]:
