@@ -16,7 +16,7 @@ runtime:
   # Folder with a manifest.json, to replace the bundled models.
   models: null
 
-# RegionScores plates in a frame.
+# Finding plates in a frame.
 locator:
   # Frames, or their zones, shrink to this area. Plates must stay 15 px wide.
   # search_pixels: 230400  # The preset chooses this.

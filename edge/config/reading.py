@@ -36,7 +36,7 @@ class RuntimeConfig(Section):
 
 
 class LocatorConfig(Section):
-    """RegionScores plates in a frame."""
+    """Finding plates in a frame."""
 
     search_pixels: Count = Field(
         default=230_400,

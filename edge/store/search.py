@@ -1,4 +1,4 @@
-"""RegionScores stored passages, in memory that does not grow with the database."""
+"""Finding stored passages, in memory that does not grow with the database."""
 
 import json
 import math

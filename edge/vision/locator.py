@@ -1,4 +1,4 @@
-"""RegionScores plates in a frame."""
+"""Finding plates in a frame."""
 
 import math
 from typing import NamedTuple

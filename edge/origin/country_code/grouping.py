@@ -1,4 +1,4 @@
-"""RegionScores words among a plate's small letters (section 3.2)."""
+"""Finding words among a plate's small letters (section 3.2)."""
 
 import math
 from collections.abc import Sequence
