@@ -1,7 +1,7 @@
 """Where the reader's time goes, and how it changes with the settings and the scene."""
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -65,36 +65,37 @@ def settings_table(labels: Sequence[Label]) -> Table:
 
 
 def stage_table(frames: Sequence[Label]) -> Table:
-    """Means, so that the rows add up."""
+    """Means, so that the rows add up, and then the median frame. An untimed pass loads all."""
     reader, run, running = PlateReader(settings(None, [])), OnnxFunction.__call__, [""]
-    whole_ms, inside_ms = defaultdict[str, float](float), defaultdict[str, float](float)
-    calls = Counter[str]()
+    images = [picture(label.path) for label in frames]
+    # For each stage and frame: its time, the part of that in models, and their runs.
+    costs = {stage: np.zeros((len(images), 3)) for stage in ("locate", "text", "origin")}
 
     @contextmanager
     def stopwatch(stage: str) -> Iterator[None]:
         running[0], start = stage, time.process_time()
         yield
-        whole_ms[stage] += (time.process_time() - start) * 1000 / len(frames)
+        costs[stage][number, 0] += (time.process_time() - start) * 1000
 
     def timed(function: OnnxFunction, encoded: Floats) -> list[Floats]:
         start = time.process_time()
         output = run(function, encoded)
-        inside_ms[running[0]] += (time.process_time() - start) * 1000 / len(frames)
-        calls[running[0]] += 1
+        costs[running[0]][number, 1:] += (time.process_time() - start) * 1000, 1
         return output
 
-    images = [picture(label.path) for label in frames]
-    reader.read(images[0])
+    for image in images:
+        reader.read(image)
     with patch.object(OnnxFunction, "__call__", timed):
-        for image in images:
+        for number, image in enumerate(images):  # noqa: B007
             reader.read(image, stopwatch)
-    rows = {stage: (whole_ms[stage], inside_ms[stage], calls[stage]) for stage in whole_ms}
-    rows["all"] = sum(whole_ms.values()), sum(inside_ms.values()), calls.total()
+    whole = np.sum(list(costs.values()), axis=0)
+    rows = {f"{stage}, mean": cost.mean(0) for stage, cost in (costs | {"all": whole}).items()}
+    rows["all, median"] = np.median(whole, axis=0)
     return [
-        ["Stage", "Mean ms", "Model runs per frame", "Time outside the models"],
+        ["Stage", "ms", "Model runs per frame", "Time outside the models"],
         *(
-            [stage, f"{whole:.2f}", f"{count / len(frames):.1f}", f"{1 - inside / whole:.0%}"]
-            for stage, (whole, inside, count) in rows.items()
+            [stage, f"{took:.2f}", f"{count:.1f}", f"{1 - inside / took:.0%}"]
+            for stage, (took, inside, count) in rows.items()
         ),
     ]
 

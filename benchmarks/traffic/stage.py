@@ -107,7 +107,7 @@ class Scene:
                 for colour, thickness in (((0, 0, 0), 5), ((255, 255, 255), 2)):
                     cv2.putText(frame, words, (24, 44), 0, 0.9, colour, thickness, cv2.LINE_AA)
             if self.spell_at(time_s) == "dark":
-                frame //= 50
+                frame = cv2.convertScaleAbs(frame, alpha=0.02)
             yield time_s, cv2.add(frame, grain[rng.integers(64) :][: FRAME_WH[1]])
 
 

@@ -1,10 +1,12 @@
 """The one owner of all visits: it matches the lists, steps each visit, and works the relays."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
+from statistics import median
 
 from edge.config import Config
 from edge.gates.decision import TOO_BRIEF, Arrival, decide
@@ -152,6 +154,7 @@ class GateController:
             relay.close()
 
     def _arrival(self, report: TrackReport, plate: Plate) -> Arrival:
+        may_grow = "approaching" in report.movement.possible and not report.stands
         return Arrival(
             plate,
             report.last_s + report.unix_offset_s,
@@ -160,6 +163,7 @@ class GateController:
             is_sure=report.is_settled and report.status == "in_view",
             is_live=report.is_live,
             clock_is_trusted=self.lists.clock_is_trusted or not report.is_live,
+            growing_from_px=median(report.latest.serial.glyphs.heights) if may_grow else math.inf,
         )
 
     def _judge(self, held: OpenVisit, arrival: Arrival, ask: AskWideNetwork) -> None:

@@ -1,5 +1,6 @@
 """Whether a gate opens for a vehicle."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -16,13 +17,18 @@ _LAPSES = {
     "expired": "has expired",
 }
 TOO_BRIEF = "the car was not seen for long enough to tell its direction"
+# With lower characters, both networks can be sure that 11 is 1, or that a Z is a 1.
+_NARROW, _NARROW_NEEDS_PX = frozenset("1I"), 13
 # These reasons do not turn a car away: it was not asking to come in, or could not be judged.
 NOT_REFUSALS = ("allowed", "by_hand", "recording", "leaving", "too_early", "unsure")
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """What a gate is told of a vehicle. `answers` holds what each list has for its plate."""
+    """What a gate is told of a vehicle. `answers` holds what each list has for its plate.
+
+    `growing_from_px` is the height of its characters, while it may still come nearer.
+    """
 
     plate: Plate
     unix_s: float
@@ -31,6 +37,7 @@ class Arrival:
     is_sure: bool = True
     is_live: bool = True
     clock_is_trusted: bool = True
+    growing_from_px: float = math.inf
 
 
 def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
@@ -73,6 +80,8 @@ def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
                 return shut("unsure", "the plate was not read whole and surely")
             elif gate.away in arrival.movement.possible:
                 return shut("too_early", TOO_BRIEF)
+            elif arrival.growing_from_px < _NARROW_NEEDS_PX and _NARROW & set(arrival.plate.text):
+                return shut("too_early", "the plate was still too small to be sure of")
             else:
                 return GateDecision(name, True, "allowed", f"it is on the list {listed}")
     return refusal

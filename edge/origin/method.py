@@ -77,7 +77,7 @@ class RegionScores(NamedTuple):
         """Of one method's scores for several pictures, so that no one sure picture decides."""
         if len(each) == 1:
             return each[0]
-        return each[0]._replace(probabilities=sum(s.probabilities for s in each) / len(each))
+        return each[0]._replace(probabilities=np.mean([s.probabilities for s in each], axis=0))
 
     def log_probabilities(self) -> Floats:
         spare = max(1 - float(np.add.reduce(self.probabilities)), 1 - _SUREST)

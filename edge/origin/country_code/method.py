@@ -5,12 +5,15 @@ from edge.geometry import as_xywh
 from edge.origin.country_code.grouping import at_the_ends
 from edge.origin.country_code.matching import CodeMatcher
 from edge.origin.method import ANYWHERE, Method, OriginInput, RegionScores
-from edge.regions import OTHER, REGION_OF_CODE
+from edge.regions import REGION_OF_CODE
 from edge.text.edit_costs import Confusions
 from edge.vision.glyphs import Glyphs
 from edge.vision.height_split import split_by_height
 from edge.vision.plate_network import NetworkOutput, PlateNetwork
 from edge.vision.reading import Reading
+
+# A code that the quick network reads less surely than this goes to the wide one.
+_SURE_CODE = 0.9
 
 
 class CountryCode(Method):
@@ -23,13 +26,14 @@ class CountryCode(Method):
         self._config = config.origin.country_code
         self._matcher = CodeMatcher(confusions, self._config)
 
-    def small_letters(self, reading: Reading) -> Glyphs:
+    def small_letters(self, reading: Reading, *, is_quick: bool = False) -> Glyphs:
         if not self._config.second_look:
             return at_the_ends(self.first_letters(reading.output), reading.serial.glyphs)
         if not len(hints := self._hints(reading)):
             return hints
-        close = self._wide.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
-        return self._wide.small_letters(close)
+        network = self._quick if is_quick else self._wide
+        close = network.magnify(reading.image_bgr, hints, reading.serial.tilt_deg)
+        return network.small_letters(close)
 
     def first_letters(self, output: NetworkOutput) -> Glyphs:
         """The small letters of a whole plate's view, by whichever split the settings choose."""
@@ -38,16 +42,21 @@ class CountryCode(Method):
         return split_by_height(self._quick, output, self._characters.merge_height_ratio)[1]
 
     def examine(self, plate: OriginInput) -> RegionScores | None:
-        code = self._matcher.match(self.small_letters(plate.reading))
+        code = self._matcher.match(self.small_letters(plate.reading, is_quick=True))
+        if code is None or code.score < _SURE_CODE:
+            code = self._matcher.match(self.small_letters(plate.reading))
         if code is None:
             return None
         return RegionScores.of(self.name, {code.region: code.score}, code.detail, code.box)
 
     def estimate(self, plate: OriginInput) -> RegionScores | None:
-        """The letters that the first look showed, taken as they stand."""
+        """The letters that the first look showed, as they stand. If they are no code, they support
+        no region, and so earn a closer look.
+        """
         if not len(word := self._hints(plate.reading)):
             return None
-        scores = {REGION_OF_CODE.get(word.text, OTHER): word.mean_confidence}
+        region = REGION_OF_CODE.get(word.text)
+        scores = {region: word.mean_confidence} if region else {}
         return RegionScores.of(self.name, scores, word.text, as_xywh(word.extent_xyxy))
 
     def _hints(self, reading: Reading) -> Glyphs:
