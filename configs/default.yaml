@@ -81,7 +81,7 @@ origin:
   # Least confidence for a country alone, where no state or province is sure.
   min_us_confidence: 0.97
   # Once this sure, skip the slower methods. 1 runs all.
-  # settled_confidence: 0.95  # The preset chooses this.
+  # settled_confidence: 0.9  # The preset chooses this.
   # Run skipped methods too, only to list what they saw.
   full_evidence: false
   # The camera's state, such as US-FL. It only speeds up logos.

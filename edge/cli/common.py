@@ -1,5 +1,7 @@
 """What every command shares: settings, error lines, tables and exit status."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -40,6 +42,10 @@ def launch(app: typer.Typer) -> None:
     """Run a command. A fault that the user can fix becomes a message and an exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    # Searching the modules' objects for garbage, as it runs and at the exit, takes a fifth of a
+    # short command's time.
+    gc.freeze()
+    atexit.register(gc.freeze)
     try:
         app()
     except EdgeError as error:

@@ -136,7 +136,7 @@ class OriginConfig(Section):
         description="Least confidence for a country alone, where no state or province is sure.",
     )
     settled_confidence: Number = Field(
-        default=0.95, ge=0, le=1, description="Once this sure, skip the slower methods. 1 runs all."
+        default=0.9, ge=0, le=1, description="Once this sure, skip the slower methods. 1 runs all."
     )
     full_evidence: bool = Field(
         default=False, description="Run skipped methods too, only to list what they saw."

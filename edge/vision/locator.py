@@ -15,6 +15,8 @@ from edge.vision.centernet import decode
 # The network sees plates from 13 to 170 px wide, so each level is a quarter of the one before.
 _LEVEL_RATIO = 4
 _WIDEST_PLATE_PX = 170
+# Of narrower finds in the validation frames, not one in a hundred can be read.
+_LEAST_LEGIBLE_PX = 24
 _PADDING_GREY = (128,)
 _WEAK_SHARE, _MOST_WEAK = 0.45, 3
 
@@ -70,7 +72,7 @@ class PlateLocator:
             for score, (left, top, right, bottom), _ in decode(output, spec.stride_xy, least):
                 box = x + left * zoom_x, y + top * zoom_y, x + right * zoom_x, y + bottom * zoom_y
                 left, top, right, bottom = box = clipped(box, picture.size_wh)
-                if min(right - left, bottom - top) >= 2:
+                if right - left >= _LEAST_LEGIBLE_PX and bottom - top >= 2:
                     found.append(Candidate(box, score, score < config.min_score))
         found.sort(key=lambda candidate: -candidate.score)
         most = sum(not candidate.is_weak for candidate in found) + _MOST_WEAK
