@@ -42,7 +42,7 @@ def main(
     seed: int = 0,
     page: Annotated[Path, typer.Option(exists=True)] = Path("docs/traffic.md"),
 ) -> None:
-    """With --fps, it fills the gate's table, and otherwise that of the passages."""
+    """With --fps, it fills that rate's table for the gate, and otherwise the other two."""
     cv2.setNumThreads(1)
     trial, counts = GateTrial(seed), defaultdict[str, Counter[str]](Counter)
     faces = Fonts(fonts or [], np.random.default_rng(seed))
@@ -68,7 +68,7 @@ def main(
         print(passage_table(counts)[-1])
         fill(page, "gate", trial.table())
     else:
-        print(trial.table())
+        fill(page, "mixed gate", trial.table())
         fill(page, "passages", passage_table(counts))
 
 

@@ -17,8 +17,8 @@ _LAPSES = {
     "expired": "has expired",
 }
 TOO_BRIEF = "the car was not seen for long enough to tell its direction"
-# With lower characters, both networks can be sure that 11 is 1, or that a Z is a 1.
-_NARROW, _NARROW_NEEDS_PX = frozenset("1I"), 13
+# With lower characters, both networks can be sure of a misread, above all that 11 is 1.
+_LEAST_PX, _LEAST_NARROW_PX, _NARROW = 11, 13, frozenset("1I")
 # These reasons do not turn a car away: it was not asking to come in, or could not be judged.
 NOT_REFUSALS = ("allowed", "by_hand", "recording", "leaving", "too_early", "unsure")
 
@@ -80,11 +80,15 @@ def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
                 return shut("unsure", "the plate was not read whole and surely")
             elif gate.away in arrival.movement.possible:
                 return shut("too_early", TOO_BRIEF)
-            elif arrival.growing_from_px < _NARROW_NEEDS_PX and _NARROW & set(arrival.plate.text):
+            elif arrival.growing_from_px < _least_px(arrival.plate.text):
                 return shut("too_early", "the plate was still too small to be sure of")
             else:
                 return GateDecision(name, True, "allowed", f"it is on the list {listed}")
     return refusal
+
+
+def _least_px(text: str) -> int:
+    return _LEAST_PX if _NARROW.isdisjoint(text) else _LEAST_NARROW_PX
 
 
 def _bans(gate: GateConfig, arrival: Arrival) -> Iterator[tuple[str, Hit]]:

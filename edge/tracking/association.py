@@ -75,14 +75,13 @@ def cost_of_continuing(
         return None
     elapsed_s, text = position.time_s - track.last_s, fold(reading.serial.glyphs.text)
     is_same = text in (track.text, track.last_text)
-    if elapsed_s > config.follow_s and not (was_in_view and is_same):
-        return None
-    if is_same:
-        return off
     # A scrap that was read last is a part of too many other plates to stand for this one.
     texts = [own for own in (track.text, track.last_text) if len(own) >= len(track.text) - 1]
-    if any(is_part_of(*sorted((text, own), key=len)) for own in texts):
-        return off + 0.3
+    is_part = any(is_part_of(*sorted((text, own), key=len)) for own in texts)
+    if elapsed_s > config.follow_s and not (was_in_view and (is_same or is_part)):
+        return None
+    if is_same or is_part:
+        return off if is_same else off + 0.3
     shared = max(likeness(text, own) for own in texts)
     is_known = track.result.is_whole and track.result.vote.score >= config.sure_confidence
     is_sure = not reading.partial and reading.serial.confidence >= config.sure_confidence

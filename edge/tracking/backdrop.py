@@ -12,6 +12,7 @@ from edge.tracking.trajectory import Position
 _WIDTH_PX, _KEPT, _EVERY_S = 160, 10, 1.0
 # Grey levels. Two patches whose mean difference is smaller show the same thing.
 _SAME = 5
+_VEHICLE_ROOM, _OTHER_SHARE = 2.5, 0.05
 # Nothing can be seen in a patch that is darker than this, or in a picture that varies less.
 _DARK, _BLANK = 30, 4
 
@@ -33,11 +34,21 @@ class Backdrops:
             self.latest.append(thumbnail(picture))
 
 
-def shows_again(earlier: Sequence[Image], now: Image, place: Position, frame_width: int) -> bool:
-    """Whether a vehicle's width around a plate's place looks as it did in an earlier thumbnail."""
-    patch = now[around := _around(place, now.shape[1] / frame_width)]
+def shows_again(
+    earlier: Sequence[Image], now: Image, place: Position, frame_width: int, *, stood: bool
+) -> bool:
+    """Whether a plate's surroundings look as they did in an earlier thumbnail.
+
+    Something flat that passes before a plate that `stood` can look like the road, so then a
+    vehicle's whole room must match, in nearly every pixel.
+    """
+    around = _around(place, now.shape[1] / frame_width, _VEHICLE_ROOM if stood else 1)
     alike = (picture for picture in earlier if picture.shape == now.shape)
-    return patch.size > 0 and any(cv2.absdiff(p[around], patch).mean() < _SAME for p in alike)
+    changes = (cv2.absdiff(picture[around], now[around]) for picture in alike)
+    return now[around].size > 0 and any(
+        change.mean() < _SAME and (not stood or (change > 3 * _SAME).mean() < _OTHER_SHARE)
+        for change in changes
+    )
 
 
 def shows_nothing(now: Image, place: Position, frame_width: int) -> bool:
@@ -46,7 +57,7 @@ def shows_nothing(now: Image, place: Position, frame_width: int) -> bool:
     return bool(now.std() < _BLANK or (patch.size > 0 and patch.mean() < _DARK))
 
 
-def _around(place: Position, scale: float) -> tuple[slice, slice]:
-    x, y, reach = place.x * scale, place.y * scale, place.width * scale
+def _around(place: Position, scale: float, room: float = 1) -> tuple[slice, slice]:
+    x, y, reach = place.x * scale, place.y * scale, place.width * scale * room
     rows = slice(max(round(y - reach), 0), round(y + reach / 2) + 1)
     return rows, slice(max(round(x - 1.5 * reach), 0), round(x + 1.5 * reach) + 1)

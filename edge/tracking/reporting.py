@@ -42,7 +42,8 @@ class TrackReports:
     def of_ended(self, finished: Sequence[Track], config: Config) -> list[TrackReport]:
         reports = []
         for track in finished:
-            report = self._report(track, "gone" if track.was_seen_to_go else "lost", config)
+            has_gone = track.was_seen_to_go(config.tracking)
+            report = self._report(track, "gone" if has_gone else "lost", config)
             if self._open.pop(track, None) or report.is_legible:
                 reports.append(report)
         return self._of_merged(config) + reports

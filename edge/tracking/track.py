@@ -106,11 +106,8 @@ class Track:
             [position for track in fullest for position in track.whole_trajectory.positions]
         )
         self.first_s, self.start, self.backdrops = first.first_s, first.start, first.backdrops
-        self.last_s, self.last_text, self.has_vacated = (
-            last.last_s,
-            last.last_text,
-            last.has_vacated,
-        )
+        self.last_s, self.last_text = last.last_s, last.last_text
+        self.has_vacated &= other.has_vacated
         self.read_s, self.latest, self.missing_s = last.read_s, last.latest, last.missing_s
         self.is_confirmed |= other.is_confirmed
         self._growing_until_s, self.id = last._growing_until_s, self.id or other.id
@@ -120,10 +117,9 @@ class Track:
         """Where the whole plate was first seen."""
         return (self.whole_trajectory.positions or self.trajectory.positions)[0]
 
-    @property
-    def was_seen_to_go(self) -> bool:
-        """Its place is empty, or it was moving when it vanished from a camera that could see."""
-        return self.has_vacated or (not self.stood_s and self.missing_s > 0)
+    def was_seen_to_go(self, config: TrackingConfig) -> bool:
+        """Its place is empty, or it vanished while moving, and the camera went on seeing."""
+        return self.has_vacated or (not self.stood_s and self.missing_s > config.lost_s / 2)
 
     @property
     def place(self) -> Position:

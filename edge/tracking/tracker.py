@@ -168,5 +168,7 @@ class Tracker:
                 for other in standing
             )
             track.is_in_the_dark = shows_nothing(now, track.place, picture.size_wh[0])
-            is_empty = shows_again(track.backdrops, now, track.place, picture.size_wh[0])
+            is_empty = shows_again(
+                track.backdrops, now, track.place, picture.size_wh[0], stood=bool(track.stood_s)
+            )
             track.has_vacated = is_taken or (is_empty and not track.is_in_the_dark)

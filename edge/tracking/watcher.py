@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from edge.config.service import CameraConfig
-from edge.geometry import Box
+from edge.geometry import Box, hull
 from edge.picture import Picture
 from edge.reader import PlateReader
 from edge.sources.feeds import Feed, Frame
@@ -192,8 +192,11 @@ class Watcher:
         }
 
     def _place_of(self, track: Track, time_s: float) -> Box:
-        trajectory, is_unread = track.trajectory, track in self._unread
-        return area_around(trajectory.expected(time_s) if is_unread else trajectory.positions[-1])
+        """One that went unread may have stopped anywhere on the way to where it is expected."""
+        last = area_around(track.trajectory.positions[-1])
+        if track not in self._unread:
+            return last
+        return hull([last, area_around(track.trajectory.expected(time_s))])
 
     def _needs_a_read(self, track: Track) -> bool:
         """It has too few, or has come to rest since its last."""

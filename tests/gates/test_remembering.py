@@ -233,3 +233,11 @@ def test_on_a_full_disk_the_gate_works_and_bans_hold(small_disk, service, relay,
     (small_disk / "filler").unlink()
     wait_for(lambda: http.get("/healthz").status_code == 200)
     assert (running.stop(), len(running.passages), len(relay.requests)) == (0, 1, pulses)
+
+
+def test_a_van_as_grey_as_the_road_does_not_end_a_visit():
+    parked = [scene("KT 4728", "PL", 110, (640, 600))[0]] * 20
+    van = [np.full_like(EMPTY, EMPTY[600, 560])] * 50
+    van[0][:200] = EMPTY[:200]
+    garage = Garage().show([EMPTY] * 3 + parked + van + parked)
+    assert garage.result() == (1, [("KT4728", "allowed")])
