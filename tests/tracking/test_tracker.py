@@ -137,3 +137,18 @@ def test_a_faint_character_counts_by_how_often_it_is_seen():
     )
     assert always.result.vote.serial.confidence == pytest.approx(0.6)
     assert once.result.vote.serial.confidence > 0.9
+
+
+def test_a_standing_plate_that_drops_a_character_in_slow_frames_is_one_track():
+    (track,), _ = follow([[read(text)] for text in ["IIZ971", "IIZ971", "IZ971"] * 6], fps=1)
+    assert (track.text, track.reads) == ("IIZ971", 18)
+
+
+def test_a_scrap_whose_place_looks_empty_does_not_vacate_its_plate():
+    tracker = Tracker()
+    tracker.update(Picture(FRAME), [(read("AB123"), None)], 0, RULES)
+    tracker.update(Picture(FRAME), [(read("3", x=900, partial=True), None)], 1, RULES)
+    plate, scrap = tracker.tracks
+    scrap.has_vacated = True
+    plate.absorb(scrap, RULES)
+    assert not plate.has_vacated

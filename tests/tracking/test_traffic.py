@@ -7,7 +7,7 @@ import pytest
 from benchmarks.traffic.gate_trial import GateTrial
 from benchmarks.traffic.plates import PlateSupply
 from benchmarks.traffic.playing import Reports, play, score
-from benchmarks.traffic.scenes import KINDS, numbered_scene, scenes
+from benchmarks.traffic.scenes import KINDS, scenes
 from export.data import validation_labels
 from tests.pictures import fonts, passage
 
@@ -59,20 +59,3 @@ def test_the_score_sees_each_kind_of_fault(reader):
             "wrong matches": 1,
         }
     )
-
-
-@pytest.mark.parametrize(
-    "number",
-    [
-        pytest.param(284, id="it brakes hard, and the camera goes away"),
-        pytest.param(1000, id="a scrap of it shows as a van covers it"),
-        pytest.param(1388, id="its II flickers to I in the dark"),
-    ],
-)
-def test_a_standing_car_stays_one_passage(data, number):
-    trial = GateTrial(seed=1)
-    supply = PlateSupply(validation_labels(data, "crops"), fonts(), trial.resources.reader)
-    scene = numbered_scene(supply, 1, number, fps=15)
-    trial.list_vehicles(scene)
-    reports = play(scene, trial.resources)
-    assert (len(reports.records), len(reports.openings) <= 1) == (1, True)
