@@ -10,16 +10,16 @@ from edge.sources.images import read_image
 
 # A few plates under the figures in docs/accuracy.md, since back ends and processors round apart.
 FLOORS = [
-    ("road-eu", "text", 0.96),
-    ("road-us", "text", 0.89),
-    ("road-br", "text", 0.93),
-    ("europe", "text", 0.95),
-    ("us-states", "text", 0.96),
-    ("motorcycles", "text", 0.95),
-    ("europe", "origin", 0.97),
+    ("road-eu", "text", 0.98),
+    ("road-us", "text", 0.91),
+    ("road-br", "text", 0.96),
+    ("europe", "text", 0.975),
+    ("us-states", "text", 0.98),
+    ("motorcycles", "text", 0.96),
+    ("europe", "origin", 0.98),
     ("europe", "origin_code_visible", 0.87),
-    ("us-states", "origin", 0.94),
-    ("road-us", "origin", 0.78),
+    ("us-states", "origin", 0.97),
+    ("road-us", "origin", 0.83),
     ("europe", "origin_precision", 0.98),
     ("us-states", "origin_precision", 0.98),
 ]
@@ -43,8 +43,8 @@ def test_accuracy(scores, name, figure, floor):
 @pytest.mark.parametrize(
     ("methods", "name", "figure", "floor"),
     [
-        (["country_code"], "europe", "origin_code_visible", 0.9),
-        (["logo", "state_name"], "us-states", "origin", 0.89),
+        (["country_code"], "europe", "origin_code_visible", 0.92),
+        (["logo", "state_name"], "us-states", "origin", 0.9),
     ],
 )
 def test_each_paper_alone(data, methods, name, figure, floor):

@@ -140,13 +140,16 @@ def test_a_faint_character_counts_by_how_often_it_is_seen():
 
 
 def test_a_standing_plate_that_drops_a_character_in_slow_frames_is_one_track():
-    (track,), _ = follow([[read(text)] for text in ["IIZ971", "IIZ971", "IZ971"] * 6], fps=1)
-    assert (track.text, track.reads) == ("IIZ971", 18)
+    tracker = Tracker()
+    for time_s, text in enumerate(["IIZ971", "IIZ971", "IZ971"] * 3):
+        tracker.update(Picture(FRAME), [(read(text), None)], time_s, RULES)
+        assert [track.text for track in tracker.tracks] == ["IIZ971"]
 
 
 def test_a_scrap_whose_place_looks_empty_does_not_vacate_its_plate():
     tracker = Tracker()
     tracker.update(Picture(FRAME), [(read("AB123"), None)], 0, RULES)
+    tracker.update(Picture(FRAME), [], 0.1, RULES)
     tracker.update(Picture(FRAME), [(read("3", x=900, partial=True), None)], 1, RULES)
     plate, scrap = tracker.tracks
     scrap.has_vacated = True
