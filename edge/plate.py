@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from edge.lazy import LazyTuple, fields_of
 
 ALPHABET = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+NARROW = frozenset("1I")
 
 
 def fold(text: str) -> str:

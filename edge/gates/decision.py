@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from edge.config.gates import GateConfig
 from edge.passage import GateDecision
-from edge.plate import Plate
+from edge.plate import NARROW, Plate
 from edge.tracking.direction import Movement
 from edge.watchlists.matching import Answer, Hit
 
@@ -18,7 +18,7 @@ _LAPSES = {
 }
 TOO_BRIEF = "the car was not seen for long enough to tell its direction"
 # With lower characters, both networks can be sure of a misread, above all that 11 is 1.
-_LEAST_PX, _LEAST_NARROW_PX, _NARROW = 11, 13, frozenset("1I")
+_LEAST_PX, _LEAST_NARROW_PX = 11, 13
 # These reasons do not turn a car away: it was not asking to come in, or could not be judged.
 NOT_REFUSALS = ("allowed", "by_hand", "recording", "leaving", "too_early", "unsure")
 
@@ -88,7 +88,7 @@ def decide(name: str, gate: GateConfig, arrival: Arrival) -> GateDecision:
 
 
 def _least_px(text: str) -> int:
-    return _LEAST_PX if _NARROW.isdisjoint(text) else _LEAST_NARROW_PX
+    return _LEAST_PX if NARROW.isdisjoint(text) else _LEAST_NARROW_PX
 
 
 def _bans(gate: GateConfig, arrival: Arrival) -> Iterator[tuple[str, Hit]]:

@@ -1,5 +1,6 @@
 """From reports of tracks to triggers and records. It may run networks, so no frame waits for it."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,7 +9,7 @@ from typing import Protocol
 from edge.gates.controller import GateController
 from edge.origin.decision import Effort
 from edge.passage import Passage, timestamp
-from edge.plate import Plate
+from edge.plate import Plate, fold
 from edge.service.resources import Resources
 from edge.service.triggers import TriggerPolicy
 from edge.stages.identifying import Identity
@@ -20,6 +21,8 @@ from edge.watchlists.matching import awaits_origin, needs_origin
 
 # A plate that has had its trigger is identified again once its vote has changed this much.
 _BETTER = 1.2
+# A second opinion counts if it was surely given this many times for each other one that was.
+_SURE_OPINION, _OUTWEIGHS = 0.8, 3
 
 
 class Listener(Protocol):
@@ -42,6 +45,7 @@ class _Followed:
     triggers: TriggerPolicy = field(default_factory=TriggerPolicy)
     settled_s: float | None = None
     asked: tuple[Reading, Plate | None] | None = None
+    opinions: Counter[str] = field(default_factory=Counter)
 
 
 class PassageReporter:
@@ -144,10 +148,17 @@ class PassageReporter:
         return self._gates.observe(report, passage, plate, ask)
 
     def _second_opinion(self, report: TrackReport, followed: _Followed) -> Plate | None:
-        """Of the newest read, and only once for each."""
+        """Of the newest read, and only once for each.
+
+        Asking until the answer suits would confirm anything, so it must outweigh earlier ones.
+        """
         if followed.asked is None or followed.asked[0] is not report.latest:
             reader = self._resources.readers[report.camera]
-            followed.asked = report.latest, reader.second_opinion(report.latest)
+            plate, said = reader.second_opinion(report.latest), followed.opinions
+            if plate and not plate.partial:
+                said[text := fold(plate.text)] += plate.confidence >= _SURE_OPINION
+                plate = plate if said[text] >= _OUTWEIGHS * (said.total() - said[text]) else None
+            followed.asked = report.latest, plate
         return followed.asked[1]
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from edge.arrays import Image
 from edge.config import Config
 from edge.geometry import Box, clipped, hull
+from edge.plate import NARROW
 from edge.vision.glyphs import Glyphs
 from edge.vision.height_split import split_by_height
 from edge.vision.lines import Serial, arrange, in_its_rows
@@ -28,6 +29,8 @@ _REFRAMINGS = (
     (1.22, 1.35, 0.011),
     (1.08, 0.94, 0.017),
 )
+# A second opinion on a 1 or an I also looks at this view, in which an 11 is surely two strokes.
+_STRETCHED_WH = (208, 64)
 # A look by the wide network counts as this many by the quick one.
 _WIDE_WEIGHT = 2.0
 # The first look counts beside the wide network's unless the plate is tilted more than this, or
@@ -77,12 +80,28 @@ class TextReader:
 
     def read_again(self, reading: Reading) -> Reading | None:
         """What the wide network alone makes of a reading's plate."""
-        look = self._look(self._wide, reading.image_bgr, _levelled_window(reading))
-        again = self._pooled(reading, [look])
+        window = _levelled_window(reading)
+
+        def seen(view_wh: tuple[int, int] | None) -> Reading | None:
+            look = self._look(self._wide, reading.image_bgr, window, view_wh)
+            return self._pooled(reading, [look])
+
+        again = seen(None)
+        if again and not NARROW.isdisjoint(again.serial.glyphs.text):
+            apart = seen(_STRETCHED_WH)
+            again = (
+                apart if apart and len(apart.serial.glyphs) > len(again.serial.glyphs) else again
+            )
         return again and again.but(partial=is_partial(again), has_formats=False)
 
-    def _look(self, network: PlateNetwork, image_bgr: Image, window: Window) -> _Look:
-        output, rules = network.infer(image_bgr, window), self._characters
+    def _look(
+        self,
+        network: PlateNetwork,
+        image_bgr: Image,
+        window: Window,
+        view_wh: tuple[int, int] | None = None,
+    ) -> _Look:
+        output, rules = network.infer(image_bgr, window, view_wh), self._characters
         if rules.split == "learned":
             glyphs = network.serial(output, rules.faint_score)
         else:

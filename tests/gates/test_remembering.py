@@ -3,6 +3,7 @@
 import subprocess
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import httpx
 import numpy as np
@@ -241,3 +242,16 @@ def test_a_van_as_grey_as_the_road_does_not_end_a_visit():
     van[0][:200] = EMPTY[:200]
     garage = Garage().show([EMPTY] * 3 + parked + van + parked)
     assert garage.result() == (1, [("KT4728", "allowed")])
+
+
+def test_a_second_opinion_is_not_asked_for_until_it_suits(monkeypatch):
+    garage, asked = Garage(), []
+    honest = garage.resources.reader.second_opinion
+
+    def wavering(reading):
+        asked.append(plate := honest(reading))
+        return replace(plate, text="KT4723") if len(asked) % 2 else plate
+
+    monkeypatch.setattr(garage.resources.reader, "second_opinion", wavering)
+    assert garage.show([EMPTY] * 3 + ARRIVING + [PARKED] * 60).result()[0] == 0
+    assert len(asked) > 2
