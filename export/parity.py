@@ -12,6 +12,8 @@ from edge.inference.backends import Network
 from edge.vision.centernet import BOX_CHANNELS, BOX_GAIN
 
 _STRONGEST_CELLS = 8
+# No box is decoded from a cell with a lower score, so there it may be anything.
+_LEAST_DECODED = 0.05
 
 
 class ParityError(Exception):
@@ -66,7 +68,7 @@ def check_parity(original: Network, exported: Network, pictures: Sequence[Image]
 
     drift = Drift(
         mean_gap(scores),
-        mean_gap(boxes / BOX_GAIN),
+        mean_gap(boxes / BOX_GAIN * (weights >= _LEAST_DECODED)[:, None]),
         mean_gap(odds / odds.sum(axis=2, keepdims=True)),
         *(np.mean(vectors, axis=0).tolist() if vectors else ()),
     )

@@ -41,7 +41,8 @@ def test_british_ones_are_corrected(guess, text):
 def test_calibration_trusts_the_method_that_is_right():
     rng = np.random.default_rng(0)
     right, guesses = np.eye(len(ALL_REGIONS), dtype=bool)[rng.integers(5, size=(2, 300))]
-    logs = np.log(np.where(np.stack([right, guesses], axis=1), 0.8, 0.001))
+    mostly_right = np.where(rng.random((300, 1)) < 0.95, right, np.roll(right, 1, axis=0))
+    logs = np.log(np.where(np.stack([mostly_right, guesses], axis=1), 0.8, 0.001))
     beside, _, _ = fit_weights(logs, np.ones((300, 2)), right, np.ones(300))
     assert beside[0, 1] > 1 > 0.5 > beside[1, 0]
     assert beside.diagonal().tolist() == [1, 1]

@@ -156,7 +156,7 @@ def test_a_resnet_teacher_trains_and_teaches(folder, bank, tmp_path, monkeypatch
         step.main(tmp_path / out, *inputs, steps=2, batch_size=3, **options)
         return next((tmp_path / out).glob(f"{name}*.pt"))
 
-    teacher = run("teacher", imagenet=tmp_path / "resnet34.pt")
+    teacher = run("teacher", imagenet=tmp_path / "resnet34.pt", learning_rate=1e-3)
     trained = load_weights(teacher)
     assert isinstance(trained, kind)
     first, given = trained.middle[0].conv1.weight, imagenet["layer3.0.conv1.weight"]
