@@ -171,4 +171,4 @@ class Tracker:
             is_empty = shows_again(
                 track.backdrops, now, track.place, picture.size_wh[0], stood=bool(track.stood_s)
             )
-            track.has_vacated = is_taken or (is_empty and not track.is_in_the_dark)
+            track.has_vacated = (is_taken or is_empty) and not track.is_in_the_dark

@@ -255,3 +255,10 @@ def test_a_second_opinion_is_not_asked_for_until_it_suits(monkeypatch):
     monkeypatch.setattr(garage.resources.reader, "second_opinion", wavering)
     assert garage.show([EMPTY] * 3 + ARRIVING + [PARKED] * 60).result()[0] == 0
     assert len(asked) > 2
+
+
+def test_a_misread_in_near_darkness_does_not_take_a_parked_cars_place():
+    parked, misread = (scene(text, "PL")[0] for text in ("KT 4728", "KT 4128"))
+    garage = Garage().show([EMPTY] * 3 + [parked] * 20 + [parked // 255] * 10)
+    garage.show([misread // 8] * 60 + [parked // 255] * 10 + [parked] * 30)
+    assert garage.result()[0] == 1
