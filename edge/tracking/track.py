@@ -11,7 +11,7 @@ from edge.tracking.trajectory import Position, Trajectory
 from edge.tracking.votes import TextVotes, is_part_of
 from edge.vision.reading import Reading
 
-_LEAST_STANDING_S = 0.5
+_LEAST_STANDING_S = 0.6
 # How long a plate may be hidden, in multiples of `lost_s`: if it was moving, and if it stood.
 _HIDDEN_MOVING, _HIDDEN_STANDING = 3, 20
 # A serial is still coming into view until, since its last character appeared, this many times as
