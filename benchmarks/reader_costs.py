@@ -116,8 +116,9 @@ def _multiply_adds(model: bytes, input_shape: tuple[int, ...]) -> int:
 def model_table() -> Table:
     folder, table = ModelFolder.open(), [["Model", "Input", "Multiply-adds", "Files, MB"]]
 
-    def size_mb(pattern: str) -> str:
-        return f"{sum(path.stat().st_size for path in folder.path.glob(pattern)) / 1e6:.2f}"
+    def size_mb(*patterns: str) -> str:
+        paths = (path for pattern in patterns for path in folder.path.glob(pattern))
+        return f"{sum(path.stat().st_size for path in paths) / 1e6:.2f}"
 
     for name, spec in folder.manifest.networks.items():
         width, height = spec.input_wh
@@ -125,12 +126,19 @@ def model_table() -> Table:
         count = _multiply_adds(
             folder.read(model_file(name, "onnx", "float")), pack(blank, spec).shape
         )
-        table.append([name, f"{width}x{height}", f"{count / 1e6:.0f} M", size_mb(f"{name}*")])
+        table.append(
+            [
+                name,
+                f"{width}x{height}",
+                f"{count / 1e6:.0f} M",
+                size_mb(f"{name}.*", f"{name}-float.*"),
+            ]
+        )
     # Each of the SVM's weights is used once.
     weights = onnx.load_from_string(folder.read(model_file(SVM_NAME, "onnx"))).graph.initializer
     count = sum(prod(tensor.dims) for tensor in weights)
     table.append([SVM_NAME, "Two strips", f"{count / 1e6:.0f} M", size_mb(f"{SVM_NAME}*")])
-    return [*table, ["Everything in the wheel", "", "", f"**{size_mb('*')}**"]]
+    return [*table, ["Everything, before the wheel compresses it", "", "", f"**{size_mb('*')}**"]]
 
 
 def _traffic(plates: int) -> Image:
